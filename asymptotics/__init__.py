@@ -1,0 +1,1 @@
+"""Check asymptotic theorems, symbolically and by simulation."""

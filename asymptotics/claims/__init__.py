@@ -1,0 +1,1 @@
+"""Claims, their evidence and verdicts; finding and running them."""

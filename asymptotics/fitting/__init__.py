@@ -1,0 +1,1 @@
+"""Solvers: (adaptive) group Lasso and ReLU least squares."""

@@ -1,0 +1,1 @@
+"""Rates, limit laws, Gaussian suprema, exponents and inequalities."""

@@ -1,0 +1,1 @@
+"""tanh and ReLU networks: symmetries, distances, risks and data."""

@@ -1,0 +1,56 @@
+"""One-hidden-layer tanh networks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class TanhNetwork:
+    """f(x) = v·tanh(u x + b₁) + b₂, with u of shape (H, d) and b₁, v of shape (H,)."""
+
+    u: Array
+    b1: Array
+    v: Array
+    b2: np.float64
+
+    @classmethod
+    def from_nodes(cls, nodes: ArrayLike, b2: float = 0.0) -> Self:
+        """Build a network from an (H, d + 2) array whose rows are the nodes (u, b, v)."""
+        w = np.array(nodes, dtype=float)
+        return cls(w[:, :-2], w[:, -2], w[:, -1], np.float64(b2))
+
+    @property
+    def nodes(self) -> Array:
+        """The (H, d + 2) array of nodes wᵢ = (uᵢ, bᵢ, vᵢ)."""
+        return np.column_stack([self.u, self.b1, self.v])
+
+    @property
+    def hidden(self) -> int:
+        return len(self.v)
+
+    @property
+    def inputs(self) -> int:
+        return self.u.shape[1]
+
+    @property
+    def norms(self) -> Array:
+        """‖wᵢ‖ for each node; their sum is the group Lasso penalty L(α)."""
+        return np.linalg.norm(self.nodes, axis=1)
+
+    @property
+    def live(self) -> int:
+        """The number of non-zero nodes."""
+        return int(self.nodes.any(axis=1).sum())
+
+    def padded(self, hidden: int) -> Self:
+        """The same map on `hidden` nodes, the added ones zero."""
+        return self.from_nodes(np.pad(self.nodes, ((0, hidden - self.hidden), (0, 0))), self.b2)
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """f at each row of the (n, d) array X."""
+        return np.tanh(np.asarray(X) @ self.u.T + self.b1) @ self.v + self.b2

@@ -1,0 +1,1 @@
+"""Monte Carlo sweeps: seeds, workers and the store."""

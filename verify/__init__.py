@@ -1,0 +1,1 @@
+"""The claims of the two papers, written with the public library alone."""

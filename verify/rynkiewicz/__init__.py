@@ -1,0 +1,1 @@
+"""Rynkiewicz, Asymptotic statistics for multilayer perceptron with ReLu hidden units."""
