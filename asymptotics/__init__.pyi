@@ -1,0 +1,14 @@
+from .claims.claim import Claim as Claim
+from .claims.claim import Control as Control
+from .claims.discovery import find_claims as find_claims
+from .claims.results import Audit as Audit
+from .claims.results import ClaimResult as ClaimResult
+from .claims.run import Run as Run
+from .claims.runner import verify as verify
+from .errors import InputError as InputError
+from .inference.evidence import Estimate as Estimate
+from .inference.evidence import Evidence as Evidence
+from .inference.evidence import Verdict as Verdict
+from .networks.tanh import TanhNetwork as TanhNetwork
+from .studies.study import Study as Study
+from .studies.sweeps import sweep as sweep

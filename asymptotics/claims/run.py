@@ -1,0 +1,55 @@
+"""What an experiment is given: the profile, seeded randomness and workers."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from asymptotics.studies import seeds, workers
+from asymptotics.studies.study import Study
+from asymptotics.studies.sweeps import Progress, sweep
+from asymptotics.studies.trials import Trial
+
+Profile = Literal["quick", "full"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Every random stream derives from the seed and a name, never from what ran before."""
+
+    seed: int = 0
+    profile: Profile = "quick"
+    jobs: workers.Jobs = 1
+    progress: Progress | None = None
+    _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def pick(self, *, quick: T, full: T) -> T:
+        return quick if self.profile == "quick" else full
+
+    def rng(self, name: str) -> np.random.Generator:
+        """A fresh generator; the same name gives the same stream."""
+        return seeds.generator(seeds.derive(self.seed, name))
+
+    def sweep(
+        self, name: str, trial: Trial, n: Iterable[int], reps: int | Iterable[int], **options: Any
+    ) -> Study:
+        """`asymptotics.sweep` on this run's workers, with a seed derived from `name`."""
+        seed = seeds.derive(self.seed, name)
+        return sweep(trial, n, reps, seed=seed, jobs=self.jobs, progress=self.progress, **options)
+
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+        """[function(item) for item in items], on this run's workers."""
+        tasks, done = list(items), []
+        for result in workers.results(function, tasks, self.jobs):
+            done.append(result)
+            if self.progress:
+                self.progress(len(done), len(tasks))
+        return done
+
+    def shared(self, function: Callable[..., T], *args: Hashable) -> T:
+        """function(run, *args), computed once for all the claims and controls that ask."""
+        if (function, args) not in self._shared:
+            self._shared[function, args] = function(self, *args)
+        return self._shared[function, args]

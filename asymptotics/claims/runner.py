@@ -1,0 +1,101 @@
+"""Run claims with their controls."""
+
+import platform
+import shlex
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+from typing import get_args
+
+from asymptotics.claims.claim import Claim, Experiment, Prose
+from asymptotics.claims.discovery import find_claims
+from asymptotics.claims.results import Audit, ClaimResult, ControlResult
+from asymptotics.claims.run import Profile, Run
+from asymptotics.errors import InputError
+from asymptotics.inference.evidence import Evidence, Verdict
+from asymptotics.reporting.document import Block, Code, Text, literal
+from asymptotics.studies import seeds, workers
+
+LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
+
+
+def verify(
+    *claims: str | Claim,
+    seed: int = 0,
+    profile: Profile = "quick",
+    jobs: workers.Jobs = -1,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Audit:
+    """Check claims, given as ids, papers or Claim objects; by default, all that are installed.
+
+    `progress(id, done, total)` is called as each claim's work advances.
+    """
+    if profile not in get_args(Profile):
+        raise InputError(f"the profile must be quick or full, not {profile!r}")
+    seeds.derive(seed, "")
+    count, started, clock = workers.worker_count(jobs), datetime.now(UTC), time.perf_counter()
+    run, results = Run(seed, profile, jobs), []
+    report = progress or (lambda *_: None)
+    for claim in find_claims(*claims):
+        report(claim.id, 0, 1)
+        results.append(_check(claim, replace(run, progress=partial(report, claim.id))))
+        report(claim.id, 1, 1)
+    versions = {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    seconds = time.perf_counter() - clock
+    return Audit(results, seed, profile, f"{started:%Y-%m-%d %H:%M} UTC", seconds, count, versions)
+
+
+def _check(claim: Claim, run: Run) -> ClaimResult:
+    clock = time.perf_counter()
+    evidence, control = _attempt(claim.experiment, run), _attempt(claim.control.experiment, run)
+    verdict, summary = _judge(evidence, control)
+    flipped = evidence.verdict.opposes(control.verdict)
+    replay = ["asymptotics", "verify", claim.id, "--seed", str(run.seed), "--profile", run.profile]
+    return ClaimResult(
+        id=claim.id,
+        title=claim.title,
+        verdict=verdict,
+        summary=summary,
+        statement=_blocks(claim.statement),
+        assumptions=claim.assumptions,
+        rests_on=claim.rests_on,
+        design=_blocks(claim.design),
+        evidence=evidence,
+        control=ControlResult(_blocks(claim.control.statement), control.verdict, flipped, control),
+        replay=shlex.join(replay),
+        seconds=time.perf_counter() - clock,
+    )
+
+
+def _attempt(experiment: Experiment, run: Run) -> Evidence:
+    try:
+        with workers.one_thread():
+            evidence = experiment(run)
+        if not isinstance(evidence, Evidence):
+            raise TypeError(f"an experiment must return Evidence, not {type(evidence).__name__}")
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        details = [Code(traceback.format_exc())]
+        return Evidence(Verdict.ERROR, f"The check crashed ({literal(cause)}).", details=details)
+    return evidence
+
+
+def _judge(evidence: Evidence, control: Evidence) -> tuple[Verdict, str]:
+    if evidence.verdict is not Verdict.ERROR and control.verdict is Verdict.ERROR:
+        return Verdict.ERROR, f"The control failed. {control.summary}"
+    undecided = evidence.verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE)
+    if undecided or evidence.verdict.opposes(control.verdict):
+        return evidence.verdict, evidence.summary
+    return Verdict.INCONCLUSIVE, (
+        f"The claim came out {evidence.verdict} but its control {control.verdict}, "
+        "so the check has not shown that it can tell true from false."
+    )
+
+
+def _blocks(prose: Prose) -> list[Block]:
+    parts = [prose] if isinstance(prose, str) else prose
+    return [Text(part) if isinstance(part, str) else part for part in parts]

@@ -1,0 +1,27 @@
+"""The `asymptotics` command. Exit status: 0 it ran, 1 a check crashed, 2 bad input."""
+
+import sys
+from collections.abc import Sequence
+
+import cyclopts
+
+from asymptotics.cli.verify import verify
+from asymptotics.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    app = cyclopts.App(
+        name="asymptotics",
+        help="Is the theorem true, and how fast does the estimator really converge?",
+        help_format="plaintext",
+        default_parameter=cyclopts.Parameter(negative=()),
+        result_action="return_value",
+    )
+    app.command(verify)
+    try:
+        return app(arguments, exit_on_error=False, print_error=False) or 0
+    except (InputError, cyclopts.CycloptsError) as error:
+        print("asymptotics:", *str(error).split(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

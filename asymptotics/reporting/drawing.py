@@ -1,0 +1,83 @@
+"""Draw plots with matplotlib, leaving its settings as they were."""
+
+import io
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from asymptotics.reporting.plots import Band, Cloud, Contours, Layer, Line, Plot, Points
+
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe–Ito
+GREY = "#777777"
+MARKERS = "os^Dv<>"
+SIZE = (4.8, 3.7)
+STYLE: dict[Any, Any] = {
+    "font.size": 11,
+    "axes.titlesize": 11.5,
+    "legend.fontsize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "asymptotics",
+}
+
+
+def draw(plot: Plot, ax: Axes | None = None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
+    ax.set(xscale=plot.x_scale, yscale=plot.y_scale, xlabel=plot.x_label, ylabel=plot.y_label)
+    for layer in plot.layers:
+        _draw_layer(layer, ax)
+    if plot.title:
+        ax.set_title(plot.title)
+    if plot.x_limits != (None, None):
+        ax.set_xlim(*plot.x_limits)
+    if plot.y_limits != (None, None):
+        ax.set_ylim(*plot.y_limits)
+    low, high = ax.get_xlim()
+    if plot.x_scale == "log" and high > 10 * low:
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(framealpha=0.8, edgecolor="none")
+    return ax
+
+
+def image(plot: Plot, kind: str) -> bytes:
+    """The plot as an "svg", "pdf" or "png" file."""
+    file = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    with matplotlib.style.context(["default", STYLE]):
+        figure = Figure(figsize=SIZE, layout="constrained")
+        draw(plot, figure.subplots())
+        figure.savefig(file, format=kind, dpi=300 if kind == "png" else 150, metadata=undated)
+    return file.getvalue()
+
+
+def _draw_layer(layer: Layer, ax: Axes) -> None:
+    if isinstance(layer, Contours):
+        filled = ax.contourf(layer.x, layer.y, np.array(layer.z), levels=12, cmap="viridis")
+        ax.figure.colorbar(filled, ax=ax, label=layer.label)
+        return
+    colour = GREY if layer.colour is None else PALETTE[layer.colour % len(PALETTE)]
+    # matplotlib hides labels that start with an underscore.
+    label = f" {layer.label}" if layer.label.startswith("_") else layer.label
+    look: dict[str, Any] = {"color": colour, "label": label}
+    match layer:
+        case Line():
+            ax.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=1.6, **look)
+        case Cloud():
+            ax.scatter(layer.x, layer.y, s=6, alpha=0.35, linewidths=0, rasterized=True, **look)
+        case Band():
+            ax.fill_between(layer.x, layer.low, layer.high, alpha=0.2, linewidth=0, **look)
+        case Points():
+            marker = MARKERS[(layer.colour or 0) % len(MARKERS)]
+            line = "solid" if layer.joined else "none"
+            ax.plot(layer.x, layer.y, marker=marker, markersize=4.5, linestyle=line, **look)
+            if layer.low is not None and layer.high is not None:
+                ax.vlines(layer.x, layer.low, layer.high, color=colour, linewidth=1.2)

@@ -1,0 +1,66 @@
+"""Render a document as one HTML file that needs no network and runs no script."""
+
+import base64
+from collections.abc import Sequence
+from functools import lru_cache
+
+import jinja2
+import ziamath
+from markupsafe import Markup, escape
+
+from asymptotics.reporting.document import Block, Document, spans
+from asymptotics.reporting.drawing import image
+from asymptotics.reporting.plots import Plot
+
+EM = 16  # pixels at which formulas are laid out; the page then scales them with its text
+
+
+def page(document: Document) -> str:
+    return _template("page.html").render(document=document)
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """Blocks with their own styles, for a notebook."""
+    return _template("fragment.html").render(blocks=blocks)
+
+
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("asymptotics.reporting"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"prose": _prose, "formula": _formula, "picture": _picture}
+    return environment.get_template(name)
+
+
+def _prose(text: str) -> Markup:
+    return Markup().join(
+        _formula(piece, inline=True) if is_math else escape(piece) for piece, is_math in spans(text)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _formula(latex: str, inline: bool = False) -> Markup:
+    try:
+        math = ziamath.Latex(latex, size=EM, inline=inline)
+        drawing, svg = math.svgxml(), math.svg()
+    except Exception:  # a slip in one formula must not cost the report; its source shows instead
+        return Markup('<code class="unset">{}</code>').format(latex)
+    _, top, width, height = (float(side) / EM for side in drawing.attrib["viewBox"].split())
+    return Markup(
+        '<img class="math" alt="{}" src="{}" style="width:{:.3f}em;vertical-align:{:.3f}em">'
+    ).format(latex, _data_uri(svg.encode()), width, -(top + height))
+
+
+def _picture(plot: Plot) -> Markup:
+    about = f"{plot.title or 'Plot'}: {plot.y_label} against {plot.x_label}"
+    return Markup('<img class="plot" alt="{}" src="{}">').format(
+        about, _data_uri(image(plot, "svg"))
+    )
+
+
+def _data_uri(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

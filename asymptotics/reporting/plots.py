@@ -1,0 +1,96 @@
+"""Plots as data, so that a stored result can be drawn again.
+
+A layer's `colour` indexes a colour-blind-safe palette; layers that share an index share a
+colour, and None is grey. Labels take `$…$` mathematics, and an empty label stays off the legend.
+"""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from asymptotics.reporting.records import Many, Numbers, record
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+Scale = Literal["linear", "log"]
+
+
+@record
+class Line:
+    x: Numbers
+    y: Numbers
+    label: str = ""
+    colour: int | None = 0
+    dash: Dash = "solid"
+    kind: Literal["line"] = "line"
+
+
+@record
+class Points:
+    """Markers, with bars from `low` to `high` if those are given."""
+
+    x: Numbers
+    y: Numbers
+    label: str = ""
+    colour: int | None = 0
+    low: Numbers | None = None
+    high: Numbers | None = None
+    joined: bool = False
+    kind: Literal["points"] = "points"
+
+
+@record
+class Cloud:
+    """Many small, faint points."""
+
+    x: Numbers
+    y: Numbers
+    label: str = ""
+    colour: int | None = None
+    kind: Literal["cloud"] = "cloud"
+
+
+@record
+class Band:
+    x: Numbers
+    low: Numbers
+    high: Numbers
+    label: str = ""
+    colour: int | None = None
+    kind: Literal["band"] = "band"
+
+
+@record
+class Contours:
+    """Filled contours of z[row][column] over y[row] and x[column]."""
+
+    x: Numbers
+    y: Numbers
+    z: Many[Numbers]
+    label: str = ""
+    kind: Literal["contours"] = "contours"
+
+
+Layer = Annotated[Line | Points | Cloud | Band | Contours, Field(discriminator="kind")]
+
+
+@record
+class Plot:
+    """One pair of axes. Limits left at None follow the data."""
+
+    layers: Many[Layer]
+    x_label: str = ""
+    y_label: str = ""
+    title: str = ""
+    x_scale: Scale = "linear"
+    y_scale: Scale = "linear"
+    x_limits: tuple[float | None, float | None] = (None, None)
+    y_limits: tuple[float | None, float | None] = (None, None)
+
+    def draw(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw on `ax`, or on a new pyplot figure."""
+        from asymptotics.reporting.drawing import draw
+
+        return draw(self, ax)

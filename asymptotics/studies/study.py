@@ -1,0 +1,81 @@
+"""The results of a sweep."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.reporting.document import Block, Code, Described, Table, Text, literal
+from asymptotics.studies.trials import VALUE, Experiment, Outcome, cell_key
+
+Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Described):
+    """`frame` has a row a replicate: n, the factors, replicate, the trial's numbers and failure.
+
+    `failure` is missing where the trial succeeded, and otherwise holds the traceback.
+    """
+
+    frame: pd.DataFrame
+    factors: tuple[str, ...] = ()
+    experiment: Experiment | None = None
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, experiment: Experiment | None = None) -> "Study":
+        cells = pd.DataFrame([json.loads(key) for key in outcomes])
+        factors = tuple(name for name in cells if name != "n")
+        rows = [row for done in outcomes.values() for row in sorted(done.items())]
+        design = cells[["n", *factors]].loc[cells.index.repeat(list(map(len, outcomes.values())))]
+        frame = design.reset_index(drop=True).assign(replicate=[index for index, _ in rows])
+        frame = frame.join(pd.DataFrame([outcome.values for _, outcome in rows], dtype=float))
+        frame["failure"] = pd.Series([outcome.failure for _, outcome in rows], dtype=object)
+        return cls(frame, factors, experiment)
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.frame[self.frame["failure"].notna()]
+
+    def samples(self, column: str = VALUE, **levels: Any) -> dict[int, Array]:
+        """One column at each n, at the given level of every factor. Failed replicates are NaN."""
+        if set(levels) != set(self.factors):
+            raise InputError(f"give one level for each of the factors {list(self.factors)}")
+        if column not in self.frame and len(self.failures) < len(self.frame):
+            raise InputError(f"the study has no column {column!r}, only {list(self.frame)}")
+        frame = self.frame if column in self.frame else self.frame.assign(**{column: np.nan})
+        for name, level in levels.items():
+            frame = frame[frame[name] == level]
+        return {int(n): rows[column].to_numpy(float) for n, rows in frame.groupby("n")}
+
+    def replay(self, n: int, replicate: int, **levels: Any) -> Any:
+        """Run one replicate again, here, so that a debugger can follow it or its exception."""
+        if self.experiment is None:
+            raise InputError("a stored study does not hold its trial: call sweep with it again")
+        if set(levels) != set(self.factors):
+            raise InputError(f"give one level for each of the factors {list(self.factors)}")
+        cell = {name: np.asarray(level).item() for name, level in {"n": int(n), **levels}.items()}
+        call, place = divmod(int(replicate), self.experiment.width)
+        returned = self.experiment.caller(cell_key(cell))(call)
+        if self.experiment.batch is None:
+            return returned
+        if isinstance(returned, Mapping):
+            return {name: values[place] for name, values in returned.items()}
+        return returned[place]
+
+    def describe(self) -> list[Block]:
+        names = ["n", *self.factors]
+        cells = self.frame.groupby(names, sort=False, dropna=False)["failure"]
+        rows = [[*map(literal, cell), str(len(rows)), str(rows.count())] for cell, rows in cells]
+        blocks: list[Block] = [Table([*map(literal, names), "replicates", "failed"], rows)]
+        if len(self.failures):
+            blocks += [Text("The first failure:"), Code(self.failures["failure"].iloc[0])]
+        return blocks
+
+    def __repr__(self) -> str:
+        return f"<Study: {len(self.frame)} replicates, {len(self.failures)} failed>"
