@@ -1,0 +1,87 @@
+"""Checks on what a user hands to the group Lasso solvers."""
+
+from numbers import Integral
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.fitting.objective import Problem
+from asymptotics.networks.tanh import TanhNetwork
+
+LARGEST_VALUE = 1e50  # products of four such values must fit in float64
+MOST_PARAMETERS = 10_000  # the Newton system is dense
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    try:
+        if not np.iscomplexobj(values):
+            return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"{name} must hold real numbers only")
+
+
+def number(name: str, value: float, *, zero: bool = False) -> float:
+    """A finite number above 0, or from 0 if `zero`."""
+    array = numbers(name, value)
+    if array.ndim or not 0 <= array <= LARGEST_VALUE or not (zero or array):
+        bound = "0 or more" if zero else "above 0"
+        raise InputError(f"{name} must be one finite number, {bound}: got {value!r}")
+    return float(array)
+
+
+def whole(name: str, value: int, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+        raise InputError(f"{name} must be a whole number, {least} or more: got {value!r}")
+    return int(value)
+
+
+def problem(X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Problem:
+    X, y = numbers("X", X), numbers("y", y)
+    if X.ndim != 2 or not X.size:
+        raise InputError(f"X must have shape (n, d) with n, d ≥ 1: got shape {X.shape}")
+    if y.shape != (len(X),):
+        raise InputError(f"y must have shape ({len(X)},), one value a row of X: got {y.shape}")
+    for name, values in (("X", X), ("y", y)):
+        if not np.isfinite(values).all():
+            raise InputError(f"{name} has missing or infinite values")
+        if np.abs(values).max() > LARGEST_VALUE:
+            raise InputError(f"{name} has values beyond {LARGEST_VALUE:g}: rescale it")
+    try:
+        torch.zeros(1, dtype=torch.float64, device=device).item()
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        raise InputError(f"torch cannot compute in float64 on the device {device!r}") from error
+    bound = np.inf if box is None or np.array_equal(box, np.inf) else number("box", box)
+    order = np.random.default_rng(0).permutation(len(y))
+    return Problem(X[order], y[order], bound, device)
+
+
+def node_weights(weights: ArrayLike | None, hidden: int, inputs: int) -> Array:
+    if whole("hidden", hidden, 0) * (inputs + 2) > MOST_PARAMETERS:
+        raise InputError(
+            f"{hidden} nodes on {inputs} inputs exceed the limit of {MOST_PARAMETERS:,} parameters"
+        )
+    array = np.ones(hidden) if weights is None else numbers("weights", weights)
+    if array.shape != (hidden,) or not (array >= 0).all():
+        raise InputError(f"weights must be {hidden} numbers from 0 to infinity, one a node")
+    return array
+
+
+def network(name: str, value: TanhNetwork) -> TanhNetwork:
+    if not isinstance(value, TanhNetwork):
+        raise InputError(f"{name} must be a TanhNetwork, such as fit.network")
+    if not (np.abs(value.nodes) <= LARGEST_VALUE).all():
+        raise InputError(f"{name} has missing or infinite parameters")
+    return value
+
+
+def start_nodes(start: TanhNetwork, hidden: int, inputs: int) -> Array:
+    """The nodes of `start`, padded with zeros to shape (hidden, inputs + 2)."""
+    if network("start", start).inputs != inputs:
+        raise InputError(f"the starting network has {start.inputs} inputs but X has {inputs}")
+    if start.hidden > hidden:
+        raise InputError(f"the starting network has {start.hidden} nodes but hidden is {hidden}")
+    return start.padded(hidden).nodes

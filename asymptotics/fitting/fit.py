@@ -1,0 +1,53 @@
+"""What every group Lasso solver returns."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from asymptotics.fitting.objective import Point
+from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.reporting.document import Block, Described, Table, Text
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Described):
+    """A fitted network. Dead nodes are exact zeros.
+
+    `residual` is the length of the shortest subgradient of the exact objective over the box, in
+    float64. `converged` says that it is within the tolerance: the fit is then a stationary point,
+    which does not prove it the global minimum.
+    """
+
+    network: TanhNetwork
+    objective: float
+    mean_squared_error: float
+    residual: float
+    converged: bool
+    status: str
+
+    @classmethod
+    def at(cls, point: Point, tolerance: float, trouble: str) -> Self:
+        """The fit at a float64 point; `trouble` is the explanation if it has not converged."""
+        nodes = np.zeros((len(point.prices), point.nodes.shape[1]))
+        nodes[point.slots] = point.nodes
+        converged = point.residual <= tolerance
+        failure = f"not converged: residual {point.residual:.2g} exceeds {tolerance:g} {trouble}"
+        return cls(
+            network=TanhNetwork.from_nodes(nodes, point.fit.b2),
+            objective=point.value,
+            mean_squared_error=point.fit.value,
+            residual=point.residual,
+            converged=converged,
+            status="converged" if converged else failure,
+        )
+
+    def describe(self) -> list[Block]:
+        header = ["Live nodes", "Objective", "Mean squared error", "Optimality residual"]
+        row = [
+            f"{self.network.live} of {self.network.hidden}",
+            f"{self.objective:.7g}",
+            f"{self.mean_squared_error:.7g}",
+            f"{self.residual:.1e}",
+        ]
+        return [Table(header, [row]), Text(self.status, None if self.converged else "unsure")]

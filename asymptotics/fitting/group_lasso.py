@@ -1,0 +1,150 @@
+"""Ho & Dinh's group Lasso and adaptive group Lasso for one-hidden-layer tanh networks."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.fitting import checks
+from asymptotics.fitting.fit import Fit
+from asymptotics.fitting.newton import Descent, Goal
+from asymptotics.fitting.objective import Point, Problem
+from asymptotics.fitting.search import Search
+from asymptotics.networks.tanh import TanhNetwork
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def fit_group_lasso(
+    X: ArrayLike,
+    y: ArrayLike,
+    hidden: int,
+    penalty: float,
+    *,
+    seed: int = 0,
+    box: float | None = None,
+    weights: ArrayLike | None = None,
+    start: TanhNetwork | None = None,
+    search: bool = True,
+    device: str = "cpu",
+    tolerance: float = 1e-6,
+    max_steps: int = 2000,
+) -> Fit:
+    """Minimise mean (f(X) − y)² + penalty·Σ weightᵢ‖(uᵢ, bᵢ, vᵢ)‖ over ‖α‖∞ ≤ box.
+
+    X has shape (n, d), y shape (n,) and weights shape (hidden,). The data are used as given and
+    b₂ is not penalised. An infinite weight pins its node at zero. With `search=False` this is
+    local descent from `start`, in which dead nodes stay dead. The last descent stops at an
+    optimality residual of `tolerance`, or after `max_steps`.
+    """
+    return group_lasso_path(
+        X,
+        y,
+        hidden,
+        [checks.number("penalty", penalty, zero=True)],
+        seed=seed,
+        box=box,
+        weights=weights,
+        start=start,
+        search=search,
+        device=device,
+        tolerance=tolerance,
+        max_steps=max_steps,
+    )[0]
+
+
+def group_lasso_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    hidden: int,
+    penalties: ArrayLike,
+    *,
+    seed: int = 0,
+    box: float | None = None,
+    weights: ArrayLike | None = None,
+    start: TanhNetwork | None = None,
+    search: bool = True,
+    device: str = "cpu",
+    tolerance: float = 1e-6,
+    max_steps: int = 2000,
+) -> list[Fit]:
+    """One `fit_group_lasso` a penalty, in the order given. The search shares what it finds."""
+    problem = checks.problem(X, y, box, device)
+    weights = checks.node_weights(weights, hidden, problem.inputs)
+    penalties = checks.numbers("penalties", penalties)
+    if penalties.ndim != 1 or not penalties.size:
+        raise InputError("penalties must be a list of one or more numbers")
+    levels, order = np.unique(penalties, return_inverse=True)
+    prices = [node_prices(level, weights) for level in levels.tolist()]
+    goal = Goal(checks.whole("max_steps", max_steps, 0), checks.number("tolerance", tolerance))
+    searcher = Search(problem, np.random.default_rng(checks.whole("seed", seed, 0)))
+    # numpy's threads would only fight torch's: its share of the work is small matrices.
+    with torch.inference_mode(), _thread_pools().limit(limits=1, user_api="blas"):
+        if start is None:
+            nodes = searcher.cold_start(prices[0])
+        else:
+            nodes = checks.start_nodes(start, hidden, problem.inputs).clip(
+                -problem.box, problem.box
+            )
+            nodes[np.isinf(weights)] = 0
+        fits = []
+        for price in prices:
+            if search and np.isfinite(price).any():
+                point = searcher.improve(nodes, price)
+                nodes = point.nodes
+            elif start is None:
+                point = Point.cheapest(problem.rough, nodes, price)
+            else:
+                point = Point(problem.rough, nodes, np.arange(hidden), price)
+            fits.append(_finish(problem, point, goal))
+    return [fits[index] for index in order]
+
+
+def fit_adaptive_group_lasso(
+    X: ArrayLike,
+    y: ArrayLike,
+    initial: TanhNetwork,
+    penalty: float,
+    *,
+    gamma: float = 2.0,
+    start: TanhNetwork | None = None,
+    **options: Any,
+) -> Fit:
+    """`fit_group_lasso` with weights ‖wᵢ of initial‖^−γ, by default started at `initial`.
+
+    The options are those of `fit_group_lasso`: box, search, seed, device, tolerance, max_steps.
+    """
+    weights = adaptive_weights(initial, gamma)
+    start = initial if start is None else start
+    return fit_group_lasso(X, y, initial.hidden, penalty, weights=weights, start=start, **options)
+
+
+def adaptive_weights(initial: TanhNetwork, gamma: float = 2.0) -> Array:
+    """‖wᵢ‖^−γ for each node of `initial`: infinite where it is dead."""
+    with np.errstate(divide="ignore", over="ignore"):
+        return checks.network("initial", initial).norms ** -checks.number("gamma", gamma)
+
+
+def node_prices(penalty: float, weights: Array) -> Array:
+    """penalty·weightᵢ, where an infinite weight stays infinite at penalty 0."""
+    prices, free = np.full(len(weights), np.inf), np.isfinite(weights)
+    prices[free] = checks.number("penalty", penalty, zero=True) * weights[free]
+    return prices
+
+
+def _finish(problem: Problem, point: Point, goal: Goal) -> Fit:
+    descent = Descent(problem, point)
+    floor = 100 * point.error.rounding * problem.variance
+    descent.run(Goal(min(goal.steps // 2, 200), residual=max(0.5 * goal.residual, floor / 30)))
+    descent.switch_to_exact()
+    point = descent.run(goal)
+    if descent.steps < goal.steps:
+        trouble = "and rounding hides any further gain; standardise X and y, or raise tolerance"
+    else:
+        trouble = f"after {goal.steps} steps; raise max_steps or the penalty, or standardise X"
+    return Fit.at(point, goal.residual, trouble)
