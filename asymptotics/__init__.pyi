@@ -12,3 +12,7 @@ from .inference.evidence import Verdict as Verdict
 from .networks.tanh import TanhNetwork as TanhNetwork
 from .studies.study import Study as Study
 from .studies.sweeps import sweep as sweep
+from .inference.laws import mixture as mixture
+from .inference.limit_laws import LimitCheck as LimitCheck
+from .inference.limit_laws import check_limit as check_limit
+from .inference.limit_laws import compare_to_law as compare_to_law

@@ -11,7 +11,7 @@ import pandas as pd
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Block, Code, Described, Table, Text, literal
-from asymptotics.studies.trials import VALUE, Experiment, Outcome, cell_key
+from asymptotics.studies.trials import RESERVED, VALUE, Experiment, Outcome, cell_key
 
 Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
 
@@ -37,6 +37,11 @@ class Study(Described):
         frame = frame.join(pd.DataFrame([outcome.values for _, outcome in rows], dtype=float))
         frame["failure"] = pd.Series([outcome.failure for _, outcome in rows], dtype=object)
         return cls(frame, factors, experiment)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the numbers that the trial returned."""
+        return tuple(name for name in self.frame if name not in (*RESERVED, *self.factors))
 
     @property
     def failures(self) -> pd.DataFrame:

@@ -1,0 +1,108 @@
+"""Laws on the real line: scipy's, mixtures with atoms, and those known only through draws."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+
+LEVELS = np.linspace(0.001, 0.999, 999)
+MIN_DRAWS = 100
+
+
+@dataclass(frozen=True)
+class Law:
+    """A distribution function. `draws` counts the sample that it was estimated from, if any."""
+
+    cdf: Callable[[Any], Array]
+    draws: float = np.inf
+
+    def quantile(self, p: ArrayLike) -> Array:
+        """The least x with F(x) ≥ p, by bisection on the ordered floats: atoms are hit exactly."""
+        levels = np.asarray(p, dtype=float)
+        high = np.full(levels.shape, np.float64(1e100).view(np.int64))
+        low = -high
+        while (high > low + 1).any():
+            middle = (low >> 1) + (high >> 1) + (low & high & 1)
+            with np.errstate(all="ignore"):
+                reached = self.cdf(_ordered_float(middle)) >= levels
+            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+        return _ordered_float(high)
+
+
+def _ordered_float(rank: Any) -> Array:
+    return np.sign(rank) * np.abs(rank).view(np.float64)
+
+
+def as_law(law: Any) -> Law:
+    """A Law from a scipy distribution, a number (a point mass) or a 1-D array of draws."""
+    if isinstance(law, Law):
+        return law
+    if isinstance(law, Real):
+        return Law(lambda x: (np.asarray(x) >= float(law)) * 1.0)
+    if hasattr(law, "cdf"):
+        try:
+            if np.isnan(float(law.cdf(0.0))):
+                raise ValueError("its distribution function is NaN")
+        except (TypeError, ValueError) as error:
+            raise InputError("give the law valid parameters, as in scipy.stats.chi2(1)") from error
+        return Law(law.cdf)
+    draws = np.asarray(law)
+    if draws.dtype.kind not in "biuf" or draws.ndim != 1:
+        raise InputError("the law must be a scipy distribution, a mixture, a sampler or its draws")
+    if len(draws) < MIN_DRAWS or np.isnan(draws).any():
+        raise InputError(f"a law given by draws needs {MIN_DRAWS} or more, none of them NaN")
+    draws = np.sort(draws.astype(float))
+    return Law(lambda x: np.searchsorted(draws, x, side="right") / len(draws), len(draws))
+
+
+def mixture(*parts: tuple[float, Any]) -> Law:
+    """Σ weight·law, where a number is an atom: ½δ₀ + ½χ²₁ is mixture((0.5, 0), (0.5, chi2(1)))."""
+    weights, laws = [weight for weight, _ in parts], [as_law(law) for _, law in parts]
+    if not np.isclose(sum(weights), 1) or min(weights) < 0:
+        raise InputError(f"a mixture's weights must be positive and sum to 1, not {weights}")
+
+    def cdf(x: Any) -> Array:
+        return np.tensordot(weights, [law.cdf(x) for law in laws], axes=1)
+
+    return Law(cdf, min(law.draws for law in laws))
+
+
+@dataclass(frozen=True)
+class Discrepancy:
+    """How far a sample's distribution function rises above a law's, and falls below it.
+
+    For a continuous law these are Kolmogorov's D⁺ and D⁻. Convergence in law need not shrink those
+    at an atom, so there they are Lévy's: a gap of ε may also shift x by ε·`slack`.
+    """
+
+    law: Law
+    slack: float
+
+    @classmethod
+    def against(cls, law: Law) -> "Discrepancy":
+        quantiles = law.quantile(LEVELS)
+        if not (quantiles[5:] == quantiles[:-5]).any():
+            return cls(law, 0.0)
+        spread = (quantiles[949] - quantiles[49]) or (quantiles[-1] - quantiles[0])
+        return cls(law, float(spread / 4) or 1.0)
+
+    def __call__(self, ordered: Array) -> tuple[float, float]:
+        steps = np.arange(len(ordered) + 1) / len(ordered)
+        before = np.nextafter(ordered, -np.inf)
+        above = self._least(lambda shift: np.max(steps[1:] - self.law.cdf(ordered + shift)))
+        below = self._least(lambda shift: np.max(self.law.cdf(before - shift) - steps[:-1]))
+        return above, below
+
+    def _least(self, gap: Callable[[float], Any]) -> float:
+        from scipy.optimize import brentq
+
+        plain = max(float(gap(0.0)), 0.0)
+        if not self.slack or not plain:
+            return plain
+        return float(brentq(lambda e: gap(e * self.slack) - e, 0, plain, xtol=1e-6))
