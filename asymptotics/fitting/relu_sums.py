@@ -1,0 +1,129 @@
+"""Inner products of hinges and steps with each other and with the data, from running sums.
+
+The knots t₀ < t₁ < … are the distinct x and the ends of the allowed intervals. At knot k,
+
+    leftₖ = min(x − tₖ, 0),    rightₖ = max(x − tₖ, 0),    stepₖ = 1{x > tₖ}.
+
+Every sum runs over the gaps between knots, never over x itself, so that no digit is lost when x
+is far from zero. The constant and the covariates are projected out of every inner product.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asymptotics.arrays import Array
+from asymptotics.networks.relu import LEFT, Kinks
+
+Index = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Functions of x, by their inner products. The last two axes index the functions."""
+
+    square: Array  # with itself
+    loads: Array  # with each vector of the covariates' orthonormal basis, along the first axis
+    scores: Array  # with each residual vector, along the first axis
+
+    def dot(self, other: "Feature", raw: Array | float) -> Array:
+        """The inner product `raw` of the two, less that of their projections on the covariates."""
+        for mine, theirs in zip(self.loads, other.loads, strict=True):
+            raw = raw - mine * theirs
+        return np.asarray(raw)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The knots that a unit may sit on, and how far to the right of each it may move."""
+
+    index: Index
+    reach: Array
+
+    def __getitem__(self, chosen: slice | NDArray[np.bool_]) -> "Cells":
+        return Cells(self.index[chosen], self.reach[chosen])
+
+
+class RunningSums:
+    """The sums for x of shape (n,), an orthonormal `basis` (p, n) and `residuals` (m, n)."""
+
+    def __init__(self, x: Array, basis: Array, residuals: Array, units: Sequence[Kinks]):
+        ends = [
+            end for unit in units for pair in unit.intervals for end in pair if np.isfinite(end)
+        ]
+        points = np.concatenate([x, ends])
+        order = np.argsort(points)
+        points = points[order]
+        last = np.flatnonzero(np.append(points[1:] > points[:-1], True))  # of each run of ties
+        self.knots = points[last]
+        self.gaps = np.append(np.diff(self.knots), 0)
+        self.p, self.responses = len(basis), len(residuals)
+        vectors = np.zeros((1 + self.p + self.responses, len(points)))
+        vectors[0, : len(x)] = 1
+        vectors[1:, : len(x)] = np.concatenate([basis, residuals])
+        # Row 0 counts the points; then come the basis and the residuals.
+        self.below = vectors.take(order, axis=1).cumsum(axis=1).take(last, axis=1)
+        self.above = self.below[:, -1:] - self.below
+
+    def cells(self, unit: Kinks) -> Cells:
+        index = np.flatnonzero(unit.covers(self.knots, self.knots))
+        movable = unit.covers(self.knots, np.append(self.knots[1:], self.knots[-1]))
+        return Cells(index, (self.gaps * movable)[index])
+
+    @cached_property
+    def right(self) -> Array:
+        """Σ v·rightₖ for each row v of the sums."""
+        return _from_right(self.gaps * self.above)
+
+    @cached_property
+    def left(self) -> Array:
+        return -_from_left(self.gaps * self.below)
+
+    @cached_property
+    def right_squares(self) -> Array:
+        return _from_right(self.gaps * (2 * self.right[0] - self.gaps * self.above[0]))
+
+    @cached_property
+    def left_squares(self) -> Array:
+        return _from_left(self.gaps * (self.gaps * self.below[0] - 2 * self.left[0]))
+
+    def feature(self, square: Array, sums: Array) -> Feature:
+        return Feature(square, sums[1 : 1 + self.p], sums[1 + self.p :])
+
+    def step(self, k: Index) -> Feature:
+        sums = self.above.take(k, axis=1)
+        return self.feature(sums[0], sums)
+
+    def hinge(self, side: int, k: Index) -> Feature:
+        if side == LEFT:
+            return self.feature(self.left_squares[k], self.left.take(k, axis=1))
+        return self.feature(self.right_squares[k], self.right.take(k, axis=1))
+
+    def ramp(self, i: Index, j: Index) -> Feature:
+        """rightᵢ − rightⱼ for a column of knots i and a row of knots j, both increasing.
+
+        Its square is summed afresh from each i: a difference of two sums would lose it when
+        the knots are close.
+        """
+        k = np.arange(i.min(), j.max() + 1)
+        gaps, run = self.gaps[k], self.knots[k] - self.knots[i]
+        squares = _from_left((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
+        sums = self.right.take(i, axis=1) - self.right.take(j, axis=1)
+        return self.feature(squares.take(j[0] - k[0], axis=1), sums)
+
+
+def _from_right(terms: Array) -> Array:
+    """The sum of the terms at and after each place."""
+    sums = np.empty_like(terms)
+    terms[..., ::-1].cumsum(axis=-1, out=sums[..., ::-1])
+    return sums
+
+
+def _from_left(terms: Array) -> Array:
+    """The sum of the terms before each place."""
+    sums = np.zeros_like(terms)
+    terms[..., :-1].cumsum(axis=-1, out=sums[..., 1:])
+    return sums
