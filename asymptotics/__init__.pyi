@@ -9,10 +9,14 @@ from .errors import InputError as InputError
 from .inference.evidence import Estimate as Estimate
 from .inference.evidence import Evidence as Evidence
 from .inference.evidence import Verdict as Verdict
-from .networks.tanh import TanhNetwork as TanhNetwork
-from .studies.study import Study as Study
-from .studies.sweeps import sweep as sweep
 from .inference.laws import mixture as mixture
 from .inference.limit_laws import LimitCheck as LimitCheck
 from .inference.limit_laws import check_limit as check_limit
 from .inference.limit_laws import compare_to_law as compare_to_law
+from .inference.rates.fit import fit_rate as fit_rate
+from .inference.rates.fit import fit_rates as fit_rates
+from .inference.rates.rate import Rate as Rate
+from .inference.rates.rate import Rates as Rates
+from .networks.tanh import TanhNetwork as TanhNetwork
+from .studies.study import Study as Study
+from .studies.sweeps import sweep as sweep

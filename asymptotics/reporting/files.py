@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from asymptotics.errors import InputError
+from asymptotics.reporting.document import Document
 
 MANIFEST = ".asymptotics-files"  # lists the files in a folder that are ours to replace
 
@@ -38,6 +39,17 @@ def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
             raise InputError(f"cannot write {folder / name}: {error.strerror}") from error
         finally:
             draft.unlink(missing_ok=True)
+
+
+def rendered(document: Document, pdf: bool = False) -> dict[str, str | bytes]:
+    """The files that show a document: index.html and, if asked, report.pdf."""
+    from asymptotics.reporting import html
+
+    if not pdf:
+        return {"index.html": html.page(document)}
+    from asymptotics.reporting.pdf import typeset
+
+    return {"report.pdf": typeset(document), "index.html": html.page(document)}
 
 
 def _ours(folder: Path) -> list[str]:

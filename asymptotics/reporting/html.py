@@ -2,17 +2,14 @@
 
 import base64
 from collections.abc import Sequence
-from functools import lru_cache
 
 import jinja2
-import ziamath
 from markupsafe import Markup, escape
 
 from asymptotics.reporting.document import Block, Document, spans
 from asymptotics.reporting.drawing import image
+from asymptotics.reporting.mathematics import set_formula
 from asymptotics.reporting.plots import Plot
-
-EM = 16  # pixels at which formulas are laid out; the page then scales them with its text
 
 
 def page(document: Document) -> str:
@@ -42,17 +39,12 @@ def _prose(text: str) -> Markup:
     )
 
 
-@lru_cache(maxsize=1024)
 def _formula(latex: str, inline: bool = False) -> Markup:
-    try:
-        math = ziamath.Latex(latex, size=EM, inline=inline)
-        drawing, svg = math.svgxml(), math.svg()
-    except Exception:  # a slip in one formula must not cost the report; its source shows instead
+    if not (math := set_formula(latex, inline)):
         return Markup('<code class="unset">{}</code>').format(latex)
-    _, top, width, height = (float(side) / EM for side in drawing.attrib["viewBox"].split())
     return Markup(
         '<img class="math" alt="{}" src="{}" style="width:{:.3f}em;vertical-align:{:.3f}em">'
-    ).format(latex, _data_uri(svg.encode()), width, -(top + height))
+    ).format(latex, _data_uri(math.svg.encode()), math.width, -math.depth)
 
 
 def _picture(plot: Plot) -> Markup:

@@ -1,0 +1,235 @@
+"""Read a user's formula from a whitelist of operations. Nothing is evaluated as Python."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from asymptotics.errors import InputError
+
+if TYPE_CHECKING:
+    import sympy
+
+MAX_LENGTH, MAX_DEPTH, MAX_EXPONENT, MAX_DIGITS = 1000, 40, 1000, 300
+
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "neg": operator.neg,
+}
+FUNCTIONS = (
+    *("sqrt", "cbrt", "exp", "log", "log2", "log10", "abs", "floor", "ceil", "min", "max"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
+)
+CONSTANTS = ("pi", "e")
+ALIASES = {"ln": "log", "√": "sqrt", "ceiling": "ceil", "artanh": "atanh", "π": "pi"} | {
+    f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "tanh")
+}
+SPELLINGS = str.maketrans("−–×·{}[]", "--**()()")
+SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w*|\S")
+
+
+@dataclass(frozen=True)
+class Term:
+    """A node of a formula: an operation on `parts`, or else a "number" or a "name"."""
+
+    head: str
+    parts: tuple["Term", ...] = ()
+    text: str = ""
+
+    @property
+    def variables(self) -> frozenset[str]:
+        own = [self.text] if self.head == "name" and self.text not in CONSTANTS else []
+        return frozenset(own).union(*(part.variables for part in self.parts))
+
+    def fold(self, operations: Mapping[str, Callable[..., Any]]) -> Any:
+        if not self.parts:
+            return operations[self.head](self.text)
+        return operations[self.head](*[part.fold(operations) for part in self.parts])
+
+    def evaluate(self, values: Mapping[str, Any]) -> Any:
+        """In floating point, with NaN or infinity where that fails."""
+        named = {name: getattr(np, name) for name in FUNCTIONS} | {
+            "min": lambda *parts: reduce(np.minimum, parts),
+            "max": lambda *parts: reduce(np.maximum, parts),
+            "number": np.float64,
+            "name": {"pi": np.float64(np.pi), "e": np.float64(np.e), **values}.__getitem__,
+        }
+        with np.errstate(all="ignore"):
+            return self.fold(ARITHMETIC | named)
+
+    def to_sympy(self, symbols: Mapping[str, "sympy.Symbol"]) -> "sympy.Expr":
+        """Decimals become exact fractions."""
+        import sympy
+
+        named = {name: getattr(sympy, name, None) for name in FUNCTIONS} | {
+            "abs": sympy.Abs,
+            "min": sympy.Min,
+            "max": sympy.Max,
+            "ceil": sympy.ceiling,
+            "cbrt": lambda x: sympy.real_root(x, 3),
+            "log2": lambda x: sympy.log(x, 2),
+            "log10": lambda x: sympy.log(x, 10),
+            "number": lambda text: sympy.Rational(Fraction(text)),
+            "name": {"pi": sympy.pi, "e": sympy.E, **symbols}.__getitem__,
+        }
+        return self.fold(ARITHMETIC | named)  # type: ignore[operator]
+
+    def latex(self) -> str:
+        """As it was written, not rearranged."""
+        parts = [part.latex() for part in self.parts]
+
+        def tight(index: int, *loose: str) -> str:
+            wrap = self.parts[index].head in ("+", "-", "neg", *loose)
+            return rf"\left({parts[index]}\right)" if wrap else parts[index]
+
+        match self.head:
+            case "number":
+                return re.sub(r"[eE]\+?(.*)", r"\\cdot 10^{\1}", self.text)
+            case "name" if len(self.text) > 1:
+                name = self.text.replace("_", r"\_")
+                return r"\pi " if name == "pi" else rf"\mathit{{{name}}}"
+            case "name":
+                return self.text.replace("_", r"\_")
+            case "neg":
+                return f"-{tight(0)}"
+            case "+" | "-":
+                return f"{parts[0]} {self.head} {parts[1] if self.head == '+' else tight(1)}"
+            case "*":
+                return tight(0, "/") + (r"\cdot " if parts[1][0].isdigit() else r"\,") + tight(1)
+            case "/":
+                left = parts[0] if self.parts[0].head == "neg" else tight(0)
+                return f"{left}/{tight(1, '*', '/')}"
+            case "^":
+                return f"{tight(0, '*', '/', '^', *set(FUNCTIONS) - {'abs'})}^{{{parts[1]}}}"
+            case "sqrt":
+                return rf"\sqrt{{{parts[0]}}}"
+            case "abs":
+                return rf"\left|{parts[0]}\right|"
+        return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
+
+
+def parse(text: str, *, fractional_powers: bool = False) -> Term:
+    """`^` and `**` are powers, 2x is a product and log n is log(n).
+
+    With `fractional_powers`, n^-1/2 is n^(-1/2), as rates are written.
+    """
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"a formula may have at most {MAX_LENGTH} characters")
+    plain = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(SUPERSCRIPTS)})", text)
+    plain = plain.translate(SPELLINGS).replace("**", "^")
+    if fractional_powers:
+        plain = re.sub(r"\^\s*([-+]?\s*[0-9.]+\s*/\s*[0-9.]+)", r"^(\1)", plain)
+    reader = _Reader(text, [_canonical(token) for token in TOKEN.findall(plain)])
+    term = reader.sum(0)
+    reader.expect("")
+    _check_size(term, text)
+    return term
+
+
+def _canonical(token: str) -> str:
+    name = ALIASES.get(token.lower(), token.lower())
+    return name if name in (*FUNCTIONS, "pi") else token
+
+
+@dataclass
+class _Reader:
+    """Recursive descent over the tokens, which it consumes from the front."""
+
+    text: str
+    tokens: list[str]
+
+    @property
+    def next(self) -> str:
+        return self.tokens[0] if self.tokens else ""
+
+    def take(self, *wanted: str) -> str:
+        return self.tokens.pop(0) if self.tokens and self.next in wanted else ""
+
+    def expect(self, token: str) -> None:
+        if self.next != token:
+            found = f"unexpected {self.next!r}" if self.next else f"{token!r} is missing"
+            raise self.error(found)
+        self.take(token)
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"cannot read the formula {self.text[:60]!r}: {cause}")
+
+    def sum(self, depth: int) -> Term:
+        term = self.product(depth)
+        while sign := self.take("+", "-"):
+            term = Term(sign, (term, self.product(depth)))
+        return term
+
+    def product(self, depth: int) -> Term:
+        term, sign = self.power(depth), ""
+        while self.next in ("*", "/", "(") or self.next.isidentifier():
+            if sign == "/" and self.next not in ("*", "/"):
+                raise self.error(f"put brackets to show whether {self.next!r} is in the divisor")
+            sign = self.take("*", "/") or "*"
+            term = Term(sign, (term, self.power(depth)))
+        return term
+
+    def power(self, depth: int) -> Term:
+        if depth > MAX_DEPTH:
+            raise self.error(f"it is nested more than {MAX_DEPTH} deep")
+        if sign := self.take("-", "+"):
+            term = self.power(depth + 1)
+            return Term("neg", (term,)) if sign == "-" else term
+        term = self.atom(depth + 1)
+        return Term("^", (term, self.power(depth + 1))) if self.take("^") else term
+
+    def atom(self, depth: int) -> Term:
+        token = self.take(self.next)
+        if token in ("(", "|"):
+            term = self.sum(depth)
+            self.expect(")" if token == "(" else "|")
+            return term if token == "(" else Term("abs", (term,))
+        if token in FUNCTIONS:
+            return self.call(token, depth)
+        if re.match(r"\.?[0-9]", token):
+            if len(token.lower().partition("e")[2].lstrip("+-0")) > 3:
+                raise self.error(f"{token} is too large or too small")
+            return Term("number", text=token)
+        if not token.isidentifier():
+            raise self.error(f"unexpected {token!r}" if token else "it ends too soon")
+        if self.next == "(" and len(token) > 1 and token != "pi":
+            raise self.error(f"{token} is not one of the functions {', '.join(FUNCTIONS)}")
+        return Term("name", text=token)
+
+    def call(self, name: str, depth: int) -> Term:
+        if name in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh") and self.take("^"):
+            exponent = self.atom(depth + 1)
+            return Term("^", (self.call(name, depth + 1), exponent))
+        if not self.take("("):
+            return Term(name, (self.power(depth),))
+        parts = [self.sum(depth)]
+        while name in ("min", "max") and self.take(","):
+            parts.append(self.sum(depth))
+        self.expect(")")
+        return Term(name, tuple(parts))
+
+
+def _check_size(term: Term, text: str, depth: int = 0) -> float:
+    """Refuse constants and powers too large to expand. Returns the power that `term` reaches."""
+    if depth > 5 * MAX_DEPTH:
+        raise InputError(f"the formula {text[:60]!r} has more than {5 * MAX_DEPTH} terms in a row")
+    power = max([_check_size(part, text, depth + 1) for part in term.parts], default=1.0)
+    if term.head == "^" and not term.parts[1].variables:
+        power *= max(abs(float(term.parts[1].evaluate({}))), 1.0)
+    size = 1.0 if term.variables else abs(float(term.evaluate({})))
+    if not (power <= MAX_EXPONENT and size < 10.0**MAX_DIGITS):
+        raise InputError(
+            f"the formula {text[:60]!r} has a constant that is undefined or above 1e{MAX_DIGITS}, "
+            f"or a power above {MAX_EXPONENT}"
+        )
+    return power

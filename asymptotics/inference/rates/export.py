@@ -1,0 +1,69 @@
+"""Fitted rates as JSON and as a folder of files."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from asymptotics.inference.rates import report
+from asymptotics.inference.rates.diagnostics import plain_slope
+from asymptotics.inference.rates.pictures import rate_plot
+from asymptotics.inference.rates.rate import Rate, Rates
+from asymptotics.inference.rates.samples import Statistic
+from asymptotics.reporting import files, literal
+from asymptotics.reporting.document import Document, Section
+
+FORMAT = 1
+
+
+def as_json(rates: Rates) -> str:
+    """With several groups, `groups` holds each one's keys and those at the top are null."""
+    groups = [{"group": label, **_facts(rate)} for label, rate in rates.items()]
+    warnings = [f"{group['group']}: {text}" for group in groups for text in group["warnings"]]
+    several = dict.fromkeys(("slope", "interval", "constant", "verdict")) | {"warnings": warnings}
+    top = _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
+    return to_json({"format": FORMAT, **top}, inf_nan_mode="null").decode()
+
+
+def _facts(rate: Rate) -> dict[str, Any]:
+    outliers = rate.outliers[["n", "replicate", "error"]]
+    return {
+        "slope": rate.slope,
+        "interval": rate.interval,
+        "constant": rate.constant,
+        "constant_interval": rate.constant_estimate.interval,
+        "verdict": rate.verdict,
+        "warnings": rate.warnings,
+        "summary": report.summary(rate),
+        "method": report.method(rate),
+        "theory": rate.theory and rate.theory.text,
+        "statistic": rate.statistic.name,
+        "median_slope": plain_slope(rate.samples, Statistic.named("median")),
+        "limiting_slope": asdict(rate.limiting_slope),  # type: ignore[call-overload]
+        "local_slopes": [asdict(window) for window in rate.local_slopes],
+        "cutoffs": [asdict(window) for window in rate.cutoffs],
+        "candidates": [
+            {"rate": check.theory.text, "slope": check.slope, "verdict": check.verdict}
+            for check in rate.candidates
+        ],
+        "outliers": outliers.astype(object).to_dict("records"),
+        "sizes": rate.table.to_dict("list"),
+    }
+
+
+def document(rates: Rates) -> Document:
+    title = "How fast does the error fall?"
+    if len(rates) == 1:
+        return Document(title, next(iter(rates.values())).describe())
+    sections = [Section(literal(label), rate.describe()) for label, rate in rates.items()]
+    return Document(title, rates.describe(), sections)
+
+
+def save(rates: Rates, folder: str | Path, pdf: bool) -> None:
+    from asymptotics.reporting.drawing import image
+
+    plot = rate_plot(rates)
+    figures = {f"figure.{kind}": image(plot, kind) for kind in ("pdf", "svg", "png")}
+    texts = {"results.json": as_json(rates), "table.tex": rates.latex()}
+    files.write(Path(folder), {**files.rendered(document(rates), pdf), **texts, **figures})

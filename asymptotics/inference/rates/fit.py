@@ -1,0 +1,92 @@
+"""Fit the rate at which an error falls with n."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from asymptotics import columns
+from asymptotics.errors import InputError
+from asymptotics.inference.rates import diagnostics, tables
+from asymptotics.inference.rates.curve import Curve
+from asymptotics.inference.rates.rate import Rate, Rates
+from asymptotics.inference.rates.samples import Samples, Statistic
+from asymptotics.inference.rates.theory import as_theory
+from asymptotics.studies import seeds
+
+CANDIDATES = ("n^-1/4", "sqrt(log(n)/n)", "n^-1/2", "1/n")
+MAX_GROUPS = 100
+
+
+def fit_rate(
+    n: Any = None,
+    error: Any = None,
+    *,
+    replicate: Any = None,
+    standard_error: Any = None,
+    data: Any = None,
+    theory: Any = None,
+    candidates: Iterable[Any] | None = None,
+    statistic: str | float = "mean",
+    n_min: float | None = None,
+    n_max: float | None = None,
+    axis: int | None = None,
+    pool: bool = False,
+    name: str | None = None,
+    seed: int = 0,
+) -> Rate:
+    """Regress log(`statistic` of the errors at each n) on log n, and judge a `theory`.
+
+    Give `n` and `error` as equal-length arrays; or sizes and a 2-D array, whose `axis` runs over n;
+    or a DataFrame or Study (first, or as `data`) with the names of its columns. `replicate` labels
+    the seeds, and `standard_error` goes with a summary that has one row a size. `theory` is an
+    exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))".
+    """
+    claimed, summary = None if theory is None else as_theory(theory), Statistic.named(statistic)
+    data, n = (n, None) if tables.is_table(n) else (data, n)
+    if data is None:
+        more = {"replicate": replicate, "standard_error": standard_error}
+        rows, column = tables.from_arrays(n, error, axis, **more), "error"
+    else:
+        frame = tables.as_frame(data)
+        rows, column = tables.from_table(frame, n, error, replicate, standard_error, pool)
+    samples = Samples.checked(rows, column).within(n_min, n_max)
+    rng = seeds.generator(seeds.derive(seed, "bootstrap"))
+    curve = Curve.of(samples, summary, rng)
+    found = [*diagnostics.concerns(samples, curve, summary)]
+    found += diagnostics.disagreement(samples, curve, rng)
+    usual = [text for text in CANDIDATES if "log" not in text or curve.n[0] > 1]
+    rivals = tuple(map(as_theory, usual if candidates is None else candidates))
+    for rate in (*rivals, *([claimed] if claimed else [])):
+        rate.log(curve.n)
+    return Rate(samples, summary, curve, tuple(found), claimed, rivals, name or column)
+
+
+def fit_rates(
+    data: Any,
+    by: str | Sequence[str] = (),
+    error: str | Sequence[str] | None = None,
+    **options: Any,
+) -> Rates:
+    """`fit_rate` for each group of a DataFrame or Study, and each of several `error` columns."""
+    frame = tables.as_frame(data)
+    keys = [columns.find(frame, name) for name in ([by] if isinstance(by, str) else by)]
+    errors = [error] if isinstance(error, str) or not error else error
+    groups = frame.groupby(keys, sort=False, dropna=False) if keys else [((), frame)]
+    if len(groups) * len(errors) > MAX_GROUPS:
+        raise InputError(f"{columns.listed(keys)} makes more than {MAX_GROUPS} groups")
+    rates = {}
+    for levels, rows in groups:
+        names = [
+            level if isinstance(level, str) else f"{key} = {level}"
+            for key, level in zip(keys, levels, strict=True)
+        ]
+        for column in errors:
+            label = ", ".join([*names, str(column)] if len(errors) > 1 else names)
+            try:
+                rates[label] = fit_rate(
+                    data=rows.drop(columns=keys), error=column or None, **options
+                )
+            except InputError as fault:
+                raise InputError(f"{label}: {fault}" if label else str(fault)) from None
+    if not rates:
+        raise InputError("the table has no rows")
+    return Rates(rates)

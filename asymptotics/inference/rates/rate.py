@@ -1,0 +1,167 @@
+"""A fitted rate of convergence, and all that can be read from it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from asymptotics.inference.evidence import Estimate, Evidence, Verdict
+from asymptotics.inference.rates import diagnostics
+from asymptotics.inference.rates.curve import Curve
+from asymptotics.inference.rates.diagnostics import Concern, Window
+from asymptotics.inference.rates.limit import limiting_slope
+from asymptotics.inference.rates.samples import Samples, Statistic
+from asymptotics.inference.rates.theory import Theory, as_theory
+from asymptotics.inference.rates.verdict import Comparison, compare
+from asymptotics.reporting.document import Block, Described
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rate(Described):
+    """The least-squares line log(statistic of the errors) = log(constant) + slope·log n."""
+
+    samples: Samples
+    statistic: Statistic
+    curve: Curve
+    concerns: tuple[Concern, ...]
+    theory: Theory | None = None
+    rivals: tuple[Theory, ...] = ()
+    name: str = "error"
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """The slope with its 95% interval."""
+        return self.curve.contrast(self.curve.slope_weights()).estimate()
+
+    @property
+    def slope(self) -> float:
+        return self.estimate.value
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.estimate.interval
+
+    @cached_property
+    def constant_estimate(self) -> Estimate:
+        x = self.curve.x
+        log = self.curve.contrast(1 / len(x) - x.mean() * self.curve.slope_weights()).estimate()
+        return Estimate(*np.exp(np.clip([log.value, log.low, log.high], -700, 700)))
+
+    @property
+    def constant(self) -> float:
+        return self.constant_estimate.value
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """On the theory; None if there is none."""
+        return self.comparison and self.comparison.verdict
+
+    @property
+    def warnings(self) -> list[str]:
+        return [concern.message for concern in self.concerns]
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return self.theory and self.compare(self.theory)
+
+    def compare(self, theory: Any) -> Comparison:
+        """The verdict on any rate, from the same data."""
+        comparison = compare(self.curve, as_theory(theory))
+        veto = next((concern.veto for concern in self.concerns if concern.veto), "")
+        return (
+            replace(comparison, verdict=Verdict.INCONCLUSIVE, reason=veto) if veto else comparison
+        )
+
+    @cached_property
+    def candidates(self) -> tuple[Comparison, ...]:
+        return tuple(self.compare(rival) for rival in self.rivals)
+
+    @cached_property
+    def limiting_slope(self) -> Estimate:
+        return limiting_slope(self.curve)
+
+    @property
+    def local_slopes(self) -> tuple[Window, ...]:
+        return diagnostics.local_slopes(self.curve)
+
+    @property
+    def cutoffs(self) -> tuple[Window, ...]:
+        return diagnostics.cutoffs(self.curve)
+
+    @property
+    def outliers(self) -> pd.DataFrame:
+        return diagnostics.outliers(self.samples)
+
+    @cached_property
+    def regression(self) -> Estimate:
+        """The textbook interval from the residuals, which ignores replicates and shared seeds."""
+        from statsmodels.regression.linear_model import OLS
+
+        line = OLS(self.curve.y, np.vander(self.curve.x, 2)).fit()
+        return Estimate(line.params[0], *line.conf_int()[0])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a size: n, replicates, failed, and the statistic with its 95% interval."""
+        rows = self.samples.rows
+        failed = (~np.isfinite(rows["error"])).groupby(rows["n"].to_numpy())
+        counts = pd.DataFrame({"replicates": failed.size(), "failed": failed.sum()})
+        y, radius = self.curve.y, self.curve.radii
+        values = {"value": np.exp(y), "low": np.exp(y - radius), "high": np.exp(y + radius)}
+        return counts.join(pd.DataFrame(values, self.curve.n)).rename_axis("n").reset_index()
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        return Rates({"": self}).plot(ax)
+
+    def latex(self) -> str:
+        """A booktabs table of the errors at each n, with the slope."""
+        return Rates({"": self}).latex()
+
+    def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
+        Rates({"": self}).save(folder, pdf=pdf)
+
+    def evidence(self) -> Evidence:
+        from asymptotics.inference.rates.report import evidence
+
+        return evidence(self)
+
+    def describe(self) -> list[Block]:
+        from asymptotics.inference.rates.report import describe
+
+        return describe(self)
+
+    def __repr__(self) -> str:
+        return f"<Rate: slope {self.estimate}" + (f", {self.verdict}>" if self.theory else ">")
+
+
+class Rates(Described, dict[str, Rate]):
+    """A rate for each group, by its label."""
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from asymptotics.inference.rates.pictures import rate_plot
+
+        return rate_plot(self).draw(ax)
+
+    def latex(self) -> str:
+        from asymptotics.inference.rates.report import main_table
+        from asymptotics.reporting.latex import booktabs
+
+        return booktabs(main_table(self))
+
+    def describe(self) -> list[Block]:
+        from asymptotics.inference.rates.report import overview
+
+        return overview(self)
+
+    def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
+        """Write index.html, results.json, table.tex, figure.pdf/svg/png and, if asked, report.pdf."""
+        from asymptotics.inference.rates.export import save
+
+        save(self, folder, pdf)

@@ -1,0 +1,153 @@
+"""Bring results of any usual layout into rows of n, error and replicate."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asymptotics import columns
+from asymptotics.errors import InputError
+
+SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
+ERRORS = (
+    ("error", "err", "errors"),
+    ("meanerror", "loss", "risk", "distance", "mse", "rmse", "mae", "mise", "ise", "value", "mean"),
+)
+REPLICATES = (("replicate", "rep", "replication", "repetition"), ("seed",), ("run", "trial", "sim"))
+STANDARD_ERRORS = (("se", "sem", "stderr", "stderror", "standarderror", "mcse"),)
+NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d*)?(?:[eE]\+?\d+)?)")
+
+
+def is_table(value: Any) -> bool:
+    return isinstance(getattr(value, "frame", value), pd.DataFrame | Mapping)
+
+
+def as_frame(table: Any) -> pd.DataFrame:
+    """A DataFrame from one, a dict of columns or a Study. A named index becomes columns."""
+    frame = pd.DataFrame(getattr(table, "frame", table))
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(named) if named else frame
+    if frame.columns.has_duplicates:
+        raise InputError(f"two columns are called {frame.columns[frame.columns.duplicated()][0]}")
+    return frame
+
+
+def from_arrays(n: Any, error: Any, axis: int | None = None, **more: Any) -> pd.DataFrame:
+    if error is None:
+        raise InputError("give the errors as well as n, or a table that has both")
+    if np.ndim(n) == 2 and np.shape(n) == np.shape(error):
+        n, error = np.ravel(n), np.ravel(error)
+    if np.ndim(n) != 1 or np.ndim(error) not in (1, 2):
+        raise InputError("give n as a list, and the errors as a list or a table of numbers")
+    if np.ndim(error) == 2:
+        return _from_matrix(pd.Series(np.asarray(n)), pd.DataFrame(error), axis)
+    given = {
+        name: np.asarray(v) for name, v in {"n": n, "error": error, **more}.items() if v is not None
+    }
+    if len({values.shape for values in given.values()}) > 1:
+        lengths = ", ".join(f"{values.size} of {name}" for name, values in given.items())
+        raise InputError(f"the lengths differ: there are {lengths}")
+    return pd.DataFrame(given, index=n.index if isinstance(n, pd.Series) else None)
+
+
+def _from_matrix(n: pd.Series, errors: pd.DataFrame, axis: int | None) -> pd.DataFrame:
+    axes = [k for k in (0, 1) if errors.shape[k] == len(n) and axis in (None, k)]
+    shape = f"the errors are {errors.shape[0]} × {errors.shape[1]} and there are {len(n)} sizes"
+    if not axes:
+        raise InputError(f"{shape}, which do not match")
+    if len(axes) == 2:
+        raise InputError(f"{shape}: give --axis 0 if each row is one n, or 1 if each column is")
+    row, column = np.indices(errors.shape).reshape(2, -1)
+    size, replicate = (row, column) if axes == [0] else (column, row)
+    rows = {"n": n.to_numpy()[size], "error": errors.to_numpy().ravel(), "replicate": replicate}
+    return pd.DataFrame(
+        rows, pd.MultiIndex.from_arrays([errors.index[row], errors.columns[column]])
+    )
+
+
+def from_table(
+    frame: pd.DataFrame, n: Any, error: Any, replicate: Any, standard_error: Any, pool: bool
+) -> tuple[pd.DataFrame, str]:
+    """The rows, and the name of the error. Columns that are not named are found by their names."""
+    size = _column(frame, n, SIZES, "--n")
+    label = _column(frame, replicate, REPLICATES, "--replicate")
+    if size is None:
+        return _sizes_across(frame, label), "error"
+    spread = _column(frame, standard_error, STANDARD_ERRORS, "--se")
+    rest = frame.drop(columns=[name for name in (size, label, spread) if name is not None])
+    value = _column(rest, error, ERRORS, "--error")
+    numeric = [name for name in rest if name != "" and _mostly_numbers(rest[name])]
+    if value is None and len(numeric) > 1 and _counting(numeric):
+        if not pool:
+            _refuse_groups(frame[size], None, rest.drop(columns=numeric))
+        return _from_matrix(frame[size], rest[numeric], 0), "error"
+    if value is None and len(numeric) != 1:
+        raise InputError(f"choose the column of errors with --error: {columns.listed(rest)}")
+    value = numeric[0] if value is None else value
+    if not pool:
+        _refuse_groups(
+            frame[size], None if label is None else frame[label], rest.drop(columns=value)
+        )
+    names = {"n": size, "error": value, "replicate": label, "standard_error": spread}
+    rows = {role: frame[name].array for role, name in names.items() if name is not None}
+    return pd.DataFrame(rows, frame.index), str(value)
+
+
+def _column(frame: pd.DataFrame, name: Any, usual: Sequence[Sequence[str]], option: str) -> Any:
+    if name is not None:
+        return columns.find(frame, name)
+    for names in usual:
+        found = [column for column in frame if columns.plain(column) in names]
+        found = [column for column in found if column == names[0]] or found
+        if len(found) > 1:
+            raise InputError(f"choose a column with {option}: {columns.listed(found)}")
+        if found:
+            return found[0]
+    return None
+
+
+def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
+    """A column for each n, headed 100, n=100 or X100; or two columns with no header."""
+    if list(frame) == [1, 2]:
+        return frame.set_axis(["n", "error"], axis=1)
+    found = {name: NUMBERED.fullmatch(str(name)) for name in frame if name not in ("", label)}
+    sizes = {name: float(match[2]) for name, match in found.items() if match}
+    if len(sizes) < max(len(found), 3) or _counting(list(sizes)):
+        raise InputError(f"choose the column of sample sizes with --n: {columns.listed(frame)}")
+    return _from_matrix(pd.Series(sizes.values()), frame[list(sizes)], 1)
+
+
+def _counting(names: Sequence[Any]) -> bool:
+    """The names number replicates: rep1, rep2, … or V1, V2, … or 0, 1, …"""
+    found = [match for name in names if (match := NUMBERED.fullmatch(str(name)))]
+    stems = {columns.plain(match[1]) for match in found}
+    steps = np.diff([float(match[2]) for match in found])
+    other = stems & {"method", "model", "estimator", "algorithm", "l"}
+    return len(found) == len(names) and len(stems) == 1 and not other and (steps == 1).all()
+
+
+def _mostly_numbers(column: pd.Series) -> bool:
+    head = column.dropna().head(100)
+    return bool(len(head)) and pd.to_numeric(head, errors="coerce").notna().mean() > 0.5
+
+
+def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) -> None:
+    """Stop where pooling would mix the errors of several methods or settings into one curve."""
+    if label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates:
+        return
+    for name in rest:
+        levels = rest[name].nunique()
+        if name == "" or not 2 <= levels <= min(100, len(n) / 3):
+            continue
+        counts = pd.crosstab(n.to_numpy(), rest[name].to_numpy())
+        crossed = ((counts > 0).sum() >= 3).sum() >= 2 and (counts > 0).sum(axis=1).max() >= 2
+        balanced = len(np.setdiff1d(counts, 0)) <= 2 and (counts > 0).mean(axis=None) > 0.75
+        numeric = _mostly_numbers(rest[name])
+        numbering = numeric and levels >= 5 and label is None and counts.max(axis=None) == 1
+        if crossed and (balanced or not numeric) and not numbering:
+            raise InputError(
+                f"the column {name} splits the rows into {levels} groups: "
+                f"give --by {name} for a rate each, or --pool to mix them"
+            )

@@ -1,0 +1,68 @@
+"""Render a document as a PDF. Typst gets it as data, so no text is ever read as markup."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from asymptotics.errors import require
+from asymptotics.reporting.document import (
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Document,
+    Figure,
+    Formula,
+    Heading,
+    Table,
+    Text,
+    spans,
+)
+from asymptotics.reporting.drawing import image
+from asymptotics.reporting.mathematics import set_formula
+
+
+def typeset(document: Document) -> bytes:
+    typst = require("typst", "pdf")
+    blocks = [*map(_block, document.blocks)]
+    for section in document.sections:
+        title = [*_prose(section.title + " "), *(_prose(section.badge) if section.badge else [])]
+        blocks += [{"kind": "section", "text": title}, *map(_block, section.blocks)]
+    data = json.dumps({"title": _prose(document.title), "blocks": blocks})
+    template = files("asymptotics.reporting").joinpath("templates/report.typ").read_bytes()
+    return typst.compile(template, sys_inputs={"document": data}, ignore_system_fonts=True)
+
+
+def _block(block: Block) -> dict[str, Any]:
+    content: dict[str, Any]
+    match block:
+        case Heading():
+            content = {"text": _prose(block.text)}
+        case Text():
+            content = {"text": _prose(block.text), "tone": block.tone}
+        case Formula():
+            content = {"text": [_formula(block.latex, inline=False)]}
+        case Bullets():
+            content = {"items": [*map(_prose, block.items)]}
+        case Code():
+            content = {"text": block.text}
+        case Table():
+            rows = [[*map(_prose, row)] for row in (block.header, *block.rows)]
+            content = {"rows": rows, "caption": _prose(block.caption)}
+        case Figure():
+            plots = [image(plot, "svg").decode() for plot in block.plots]
+            content = {"plots": plots, "caption": _prose(block.caption)}
+    return {"kind": block.kind, **content}
+
+
+def _prose(cell: Cell) -> list[dict[str, Any]]:
+    tone = getattr(cell, "tone", None)
+    return [
+        _formula(piece, inline=True) if is_math else {"text": piece, "tone": tone}
+        for piece, is_math in spans(cell if isinstance(cell, str) else cell.text)
+    ]
+
+
+def _formula(latex: str, inline: bool) -> dict[str, Any]:
+    math = set_formula(latex, inline)
+    return math._asdict() if math else {"text": latex, "tone": None}
