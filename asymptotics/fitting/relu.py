@@ -80,9 +80,14 @@ def relu_rss(
     return np.maximum((residuals**2).sum(axis=1) - falls, 0).reshape(y.shape[:-1])
 
 
-def relu_gain(x: ArrayLike, truth: ArrayLike, noise: ArrayLike, units: Units = 1) -> float:
-    """How much less than the truth's is the least RSS, on y = truth + noise."""
-    return float(np.sum(np.square(noise)) - relu_rss(x, np.add(truth, noise), units))
+def relu_gain(
+    x: ArrayLike, truth: ArrayLike, noise: ArrayLike, units: Units = 1, *, sigma: float = 1.0
+) -> Array:
+    """(RSS of the truth − least RSS)/σ² on y = truth + σ·noise, for noise of shape (…, n)."""
+    if not sigma > 0:
+        raise InputError(f"sigma must be positive, not {sigma}")
+    y = np.divide(truth, sigma) + _numbers(noise, "the noise")
+    return np.square(noise).sum(axis=-1) - relu_rss(x, y, units)
 
 
 def _best_units(sums: RunningSums, units: Sequence[Kinks]) -> tuple[list[float], list[int]]:

@@ -1,0 +1,42 @@
+"""One verdict on a limit theorem that was checked in several settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asymptotics.inference.evidence import Evidence, Verdict
+from asymptotics.inference.limit_laws import LimitCheck
+from asymptotics.reporting import Block, Figure, Table
+from asymptotics.reporting.document import Cell
+
+
+def limit_figure(name: str, check: LimitCheck) -> Figure:
+    """The QQ plot and the distance against n, under the setting's name."""
+    plots = [replace(plot, title=name) for plot in (check.qq_plot(), check.distance_plot())]
+    return Figure(plots, check.summary)
+
+
+def judge_limits(
+    checks: Mapping[str, LimitCheck], statistic: str, law: str, details: Sequence[Block] = ()
+) -> Evidence:
+    """The theorem holds if it does in every setting. `statistic` and `law` word the summary."""
+    verdict = Verdict.of_all(*(check.verdict for check in checks.values()))
+    count = sum(check.verdict is verdict for check in checks.values())
+    distances = {f"distance {name}": check.distances[-1] for name, check in checks.items()}
+    findings = {Verdict.SUPPORTED: "matches", Verdict.REFUTED: "does not tend to"}
+    summary = (
+        f"{statistic} {findings.get(verdict, 'may or may not tend to')} {law} in {count} of "
+        f"{len(checks)} settings; the largest distance between the two laws is "
+        f"{max(distances.values(), key=lambda distance: distance.value)}."
+    )
+    header = ["setting", "verdict", "last n", "distance", "size of the law's 5% test", "failed"]
+    rows = [_row(name, check) for name, check in checks.items()]
+    return Evidence(verdict, summary, distances, [Table(header, rows), *details])
+
+
+def _row(name: str, check: LimitCheck) -> list[Cell]:
+    draws = np.concatenate(list(check.samples.values()))
+    failed = f"{np.isnan(draws).sum()} of {len(draws):,}"
+    last = [f"{check.sizes[-1]:,}", str(check.distances[-1]), str(check.true_size[-1])]
+    return [name, check.verdict.badge, *last, failed]

@@ -1,0 +1,51 @@
+"""The exact geometry of the hinges (x − 1 + h)₊ of width h, for X uniform on [0, 1]."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from asymptotics.errors import InputError
+
+RATIO = sp.Symbol("r", positive=True)
+
+
+@dataclass(frozen=True)
+class HingeGeometry:
+    """The normalised hinges whose kinks stay a distance `margin` from both edges.
+
+    Those of widths h and rh have inner product `correlation`, for r ≤ 1 and every h. Its infimum
+    over the allowed widths is `least_correlation`, and the hinges trace a curve of this `length`
+    on the unit sphere of L².
+    """
+
+    margin: sp.Expr
+    correlation: sp.Expr
+    increasing: bool
+    least_correlation: sp.Expr
+    length: sp.Expr
+
+    @property
+    def endless(self) -> bool:
+        """There are arbitrarily many hinges, pairwise as nearly orthogonal as one likes."""
+        return self.increasing and self.least_correlation == 0
+
+
+def hinge_geometry(margin: float = 0) -> HingeGeometry:
+    """Derive it by symbolic integration and limits."""
+    if not 0 <= margin < 0.5:
+        raise InputError(f"the margin must be at least 0 and below 1/2, not {margin}")
+    x, h, edge = sp.symbols("x h edge", positive=True)
+    r, exact = RATIO, sp.Rational(str(margin))
+
+    def inner(wide: sp.Expr, narrow: sp.Expr) -> sp.Expr:
+        product = sp.Poly((x - 1 + wide) * (x - 1 + narrow), x).integrate().as_expr()
+        return sp.factor(product.subs(x, 1) - product.subs(x, 1 - narrow))
+
+    rho = sp.factor(inner(h, r * h) / sp.sqrt(inner(h, h) * inner(r * h, r * h)))
+    # r = 1/(1 + x) runs over (0, 1) as x runs over the positive numbers.
+    increasing = sp.factor(rho.diff(r).subs(r, 1 / (1 + x))).is_positive is True
+    # ρ = 1 − ½·speed²·(log r)² + …, so the curve has constant speed in log h.
+    speed, least_ratio = sp.sqrt(-rho.diff(r, 2).subs(r, 1)), edge / (1 - edge)
+    least = sp.limit(rho.subs(r, least_ratio), edge, exact)
+    length = speed * sp.limit(sp.log(1 / least_ratio), edge, exact)
+    return HingeGeometry(exact, rho, increasing, least, length)

@@ -1,0 +1,168 @@
+"""Limit laws of the gain (SSE of f₀ − least SSE)/σ² of a ReLU network with one input.
+
+Each is the law of sup (W(d)₊)² over the limit set of derivatives d, where W is the Gaussian process
+with kernel E d₁(X)d₂(X). They are built from that kernel alone: nothing here fits a network.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, optimize, special, stats
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.inference.suprema import MAX_POINTS, GaussianProcess
+from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
+
+NODES = 4000  # equally likely points that stand for a continuous input law
+MAX_CONES = 2000
+TINY = 1e-9
+
+
+def regular_law(truth: ReluNetwork, inputs: Any) -> Any:
+    """χ² with k⁰(d + 1) + 1 degrees of freedom: the law with no unit to spare.
+
+    `inputs` is a frozen continuous scipy distribution.
+    """
+    return stats.chi2(_tangent_basis(truth, _nodes(inputs)).shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class ExtraUnitLaw:
+    """χ² with `df` degrees of freedom, plus an independent sup G²."""
+
+    df: int
+    process: GaussianProcess
+
+    def sample(self, size: int, rng: np.random.Generator) -> Array:
+        return self.process.supremum(size, rng) ** 2 + rng.chisquare(self.df, size)
+
+    def davies_bound(self, gain: ArrayLike) -> Array:
+        """An upper bound on P(law > gain): Davies's, averaged over the χ² part."""
+        starts = len(self.process.pieces) * stats.chi2.sf(gain, self.df + 1)
+        crossings = 2 * self.process.length / np.pi * stats.chi2.pdf(gain, self.df + 2)
+        return np.minimum(starts + crossings, 1)
+
+
+def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 60) -> ExtraUnitLaw:
+    """The law with one spare unit, whose kink stays away from the edges and from the true kinks.
+
+    G is the standardised process of its hinges, with the tangent space of `truth` projected out,
+    at `points` kinks in each interval and on each side. The other units must stay near the true.
+    """
+    x = _nodes(inputs)
+    if not 2 <= points <= MAX_POINTS / (len(extra.intervals) * len(extra.sides)):
+        raise InputError(f"use 2 points or more on each curve, and at most {MAX_POINTS:,} in all")
+    ranges = [inputs.cdf(interval) for interval in extra.intervals]
+    if np.min(ranges) == 0 or np.max(ranges) == 1 or extra.covers(truth.kinks, truth.kinks).any():
+        raise InputError(
+            "the gain has no finite limit of this form if the extra kink can reach the edge of "
+            "the inputs or a true kink"
+        )
+    marks = np.append(inputs.cdf(truth.kinks), [0, 1])
+    if np.abs(np.subtract.outer(ranges, marks)).min() < 20 / NODES:
+        raise InputError("keep 0.5% of the inputs between the extra kink and an edge or true kink")
+    # Equal steps in the log-odds are finest near the edges, where hinges change fastest.
+    levels = [special.expit(np.linspace(a, b, points)) for a, b in special.logit(ranges)]
+    curves = [hinges(x, inputs.ppf(level), side) for side in extra.sides for level in levels]
+    tangents, features = _tangent_basis(truth, x), np.hstack(curves)
+    features -= tangents @ (tangents.T @ features)
+    process = GaussianProcess.from_covariance(features.T @ features / NODES, [points] * len(curves))
+    return ExtraUnitLaw(tangents.shape[1], process.standardised())
+
+
+@dataclass(frozen=True, eq=False)
+class ConeLaw:
+    """χ² with `df` degrees of freedom, plus the largest squared projection of Z on some cones.
+
+    Each of the cones' `faces` is a matrix of independent generators, one a column.
+    """
+
+    df: int
+    faces: tuple[Array, ...]
+
+    def sample(self, size: int, rng: np.random.Generator) -> Array:
+        best = np.zeros(size)
+        z = rng.standard_normal((len(self.faces[0]) if self.faces else 0, size))
+        for face in self.faces:
+            weights = np.linalg.pinv(face) @ z
+            squares = (weights * (face.T @ z)).sum(axis=0)
+            np.maximum(best, squares * (weights >= 0).all(axis=0), out=best)
+        return best + rng.chisquare(self.df, size)
+
+
+def finite_support_law(
+    truth: ReluNetwork, support: ArrayLike, hidden: int, probabilities: ArrayLike | None = None
+) -> ConeLaw:
+    """The law with `hidden` free units, for inputs on a few points, by default equally likely.
+
+    On such inputs the model is a finite union of polyhedral cones C. Near f₀ it is the union of
+    C + ℝf₀ over those that contain f₀.
+    """
+    x, root = _support(support, probabilities)
+    if (
+        not isinstance(hidden, int)
+        or not 1 <= hidden <= 4
+        or (4 * len(x) - 4) ** hidden > MAX_CONES
+    ):
+        raise InputError(f"this needs 1 to 4 units, with (4·points − 4)^units ≤ {MAX_CONES:,}")
+    # Coordinates in which L²(P) is Euclidean and the constants are left out.
+    frame = linalg.null_space(root[None]).T * root
+    signed = [sign * hinges(x, x, side) for side in (LEFT, RIGHT) for sign in (1, -1)]
+    generators = frame @ np.hstack(signed) / np.ptp(x)
+    values = truth(x) - truth(x)[0]
+    f0 = frame @ values / (np.ptp(values) or 1)
+    cones = [c for c in _cones(len(x), hidden) if optimize.nnls(generators[:, c], f0)[1] < TINY]
+    if not cones:
+        raise InputError(f"the truth is not a network of {hidden} unit(s) on this support")
+    rest = linalg.null_space(f0[None]).T @ generators
+    subsets = {s for c in cones for k in range(len(c)) for s in itertools.combinations(c, k + 1)}
+    faces = [rest[:, subset] for subset in sorted(subsets) if len(subset) <= len(rest)]
+    independent = [face for face in faces if linalg.svdvals(face)[-1] > TINY]
+    return ConeLaw(len(x) - len(rest), tuple(independent))
+
+
+def _cones(points: int, hidden: int) -> Iterator[list[int]]:
+    """A unit bending between two points is a positive mix of the signed hinges at those points."""
+    starts = [kind * points + point for kind in range(4) for point in range(points - 1)]
+    for chosen in itertools.combinations_with_replacement(starts, hidden):
+        yield sorted({start + end for start in chosen for end in (0, 1)})
+
+
+def _support(support: ArrayLike, probabilities: ArrayLike | None) -> tuple[Array, Array]:
+    """The points in order, and the square roots of their probabilities."""
+    x = np.asarray(support, dtype=float)
+    if x.ndim != 1 or len(x) < 2 or len(np.unique(x)) < len(x) or not np.isfinite(x).all():
+        raise InputError("the support must be two or more distinct numbers")
+    p = np.full(len(x), 1 / len(x)) if probabilities is None else np.asarray(probabilities, float)
+    if p.shape != x.shape or not (p > 0).all() or not np.isclose(p.sum(), 1):
+        raise InputError("give each point a positive probability, and let them sum to 1")
+    return np.sort(x), np.sqrt(p[np.argsort(x)])
+
+
+def _nodes(inputs: Any) -> Array:
+    if not isinstance(getattr(inputs, "dist", None), stats.rv_continuous):
+        raise InputError("the inputs must be a frozen continuous law, as scipy.stats.uniform() is")
+    if not np.isfinite(inputs.var()):
+        raise InputError("the inputs must have a finite variance")
+    return inputs.ppf((np.arange(NODES) + 0.5) / NODES)
+
+
+def _tangent_basis(truth: ReluNetwork, x: Array) -> Array:
+    """An orthonormal basis of the derivatives of the network at f₀, where they form one space."""
+    kinks, bends = truth.kinks, truth.a * truth.w[:, 0]
+    if (np.histogram(x, [-np.inf, *np.sort(kinks), np.inf])[0] < 2).any() or not bends.all():
+        raise InputError("the truth must be minimal, with distinct kinks among the inputs")
+    if truth.hidden > 16:
+        raise InputError(f"the truth may have at most 16 units, not {truth.hidden}")
+    signs = np.array(list(itertools.product((0, 1), repeat=truth.hidden)))[1:]
+    if (np.abs(signs @ bends) <= TINY * (signs @ np.abs(bends))).any():
+        raise InputError(
+            "some true units have Σaᵢwᵢ = 0: flipping them gives a second tangent space, "
+            "and the law is a maximum over the two"
+        )
+    return np.linalg.qr(truth.tangents(x)).Q
