@@ -20,3 +20,14 @@ from .inference.rates.rate import Rates as Rates
 from .networks.tanh import TanhNetwork as TanhNetwork
 from .studies.study import Study as Study
 from .studies.sweeps import sweep as sweep
+from .fitting.fit import Fit as Fit
+from .fitting.group_lasso import fit_adaptive_group_lasso as fit_adaptive_group_lasso
+from .fitting.group_lasso import fit_group_lasso as fit_group_lasso
+from .fitting.group_lasso import group_lasso_path as group_lasso_path
+from .inference.probabilities import tends_to_one as tends_to_one
+from .inference.proofs import Step as Step
+from .inference.proofs import counterexample as counterexample
+from .inference.proofs import prove as prove
+from .networks.distances import distance_to_minimal as distance_to_minimal
+from .networks.distances import is_minimal as is_minimal
+from .networks.tanh_model import TanhModel as TanhModel

@@ -112,6 +112,13 @@ class Evidence(Described):
     details: Many[Block] = ()
     trusted: Many[str] = ()
 
+    def adding(self, *details: Block, **numbers: Any) -> "Evidence":
+        """The same finding with more to show."""
+        shown = [*self.details, *details]
+        return Evidence(
+            self.verdict, self.summary, {**self.numbers, **numbers}, shown, self.trusted
+        )
+
     def describe(self) -> list[Block]:
         return [self.headline(), *self.workings()]
 

@@ -18,7 +18,7 @@ else:
     Many = Annotated[tuple[T, ...], "any iterable, kept as a tuple"]
     Numbers = tuple[float, ...]
 
-Named = Annotated[Mapping[str, T], AfterValidator(frozendict)]
+Named = Annotated[Mapping[str, T], AfterValidator(lambda named: frozendict(named))]
 
 
 @dataclass_transform(frozen_default=True)

@@ -60,5 +60,9 @@ def results(
 
 
 def _on_one_thread(function: Callable[[Any], T], task: Any) -> T:
+    loaded = "torch" in sys.modules
     with one_thread():
-        return function(task)
+        result = function(task)
+    if not loaded and "torch" in sys.modules and sys.modules["torch"].get_num_threads() > 1:
+        return _on_one_thread(function, task)  # the task imported torch, which escaped the limit
+    return result

@@ -124,6 +124,9 @@ class Curve:
         unbiased = self.counts / np.maximum(self.counts - 1, 1) / (len(draws) - 1)
         draws = (draws - draws.mean(axis=0)) * np.sqrt(unbiased)
         variances = np.sum(draws**2, axis=0)
+        if statistic.level is None:
+            raised = np.maximum(variances, samples.jackknife(statistic))
+            draws, variances = draws * np.sqrt(raised / np.maximum(variances, 1e-30)), raised
         lone = np.where(several, 0, np.median((variances * self.counts)[several]))
         if paired is None:
             return replace(self, own=variances + lone)

@@ -122,6 +122,14 @@ class Samples:
                     block[:, k] = statistic.of_rows((cell / centres[k]).take(picks))
         return np.log(np.nan_to_num(draws, nan=1.0).clip(1e-3))
 
+    def jackknife(self, statistic: Statistic) -> Array:
+        """The variance of a log mean at each n. Skewness fools it less than the bootstrap."""
+        rows = self.finished
+        terms = (rows["error"] / rows["error"].max()) ** statistic.power
+        share = terms / terms.groupby(rows["n"]).transform("sum")
+        left_out = (np.log1p(-share.clip(upper=0.9)) / statistic.power).groupby(rows["n"])
+        return (left_out.var(ddof=0) * (left_out.size() - 1)).to_numpy()
+
 
 def _dependence(table: Array, x: Array) -> float:
     """In standard errors: how a replicate's ranks agree at neighbouring sizes, or tilt along x."""

@@ -46,7 +46,7 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
         return value if bound else abs(value)
 
     def beyond(c: Contrast) -> bool:
-        return excess(c.value) > max(margin + c.radius(0.99), c.radius(0.9975))
+        return excess(c.value) > max(margin + c.radius(0.98), c.radius(0.9975))
 
     def resolved(c: Contrast) -> bool:
         wide = ratio.n[-1] >= MIN_RANGE * ratio.n[0]

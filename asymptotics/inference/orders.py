@@ -1,0 +1,44 @@
+"""Orders of growth of sequences, by symbolic limits as n → ∞."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from asymptotics.reporting import Table
+from asymptotics.reporting.document import Badge
+
+n = sympy.Symbol("n", positive=True)
+
+
+@lru_cache(maxsize=256)
+def limit(sequence: Any) -> sympy.Expr:
+    return sympy.limit(sympy.powdenest(sympy.S(sequence), force=True), n, sympy.oo)
+
+
+def decay_exponent(sequence: Any) -> sympy.Expr:
+    """The a for which the sequence is n^(−a), up to slower factors such as logs."""
+    return min(limit(-sympy.log(term) / sympy.log(n)) for term in sympy.Add.make_args(sequence))
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Every one of the `sequences` tends to `target`. `latex` is how the theorem writes it."""
+
+    latex: str
+    sequences: tuple[Any, ...]
+    target: Any
+
+    @property
+    def holds(self) -> bool:
+        return all(limit(sequence) == self.target for sequence in self.sequences)
+
+
+def conditions_table(conditions: Sequence[Condition], caption: str = "") -> Table:
+    rows = [
+        (f"${c.latex}$", Badge("holds", "good") if c.holds else Badge("fails", "bad"))
+        for c in conditions
+    ]
+    return Table(["Condition", "By symbolic limits"], rows, caption)

@@ -1,0 +1,72 @@
+"""Proofs whose every algebraic step is checked exactly, and exact counterexamples."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+
+from asymptotics.inference.evidence import Evidence, Verdict
+from asymptotics.inference.signs import is_nonnegative
+from asymptotics.reporting import Block, Formula, Text
+
+
+@dataclass(frozen=True)
+class Step:
+    """`left` stands in `relation` ("=" or "<=") to `right`, under the hypotheses `given`."""
+
+    why: str
+    left: Any
+    relation: str
+    right: Any
+    given: Sequence[sympy.Rel] = field(default=(), kw_only=True)
+
+    def holds(self) -> bool:
+        difference = sympy.S(self.right - self.left).doit()
+        if self.relation == "=":
+            return sympy.expand(difference) == 0 or sympy.simplify(difference) == 0
+        return is_nonnegative({"<=": 1, ">=": -1}[self.relation] * difference, self.given)
+
+    def latex(self) -> str:
+        sign = {"=": "=", "<=": r"\le", ">=": r"\ge"}[self.relation]
+        return f"{sympy.latex(self.left)} {sign} {sympy.latex(self.right)}"
+
+
+def prove(steps: Sequence[Step], summary: str, trusted: Sequence[str] = ()) -> Evidence:
+    """Proved if every step checks, and otherwise inconclusive: a bad proof refutes nothing."""
+    checked = [step.holds() for step in steps]
+    details: list[Block] = []
+    for number, (step, holds) in enumerate(zip(steps, checked, strict=True), start=1):
+        note = "checked exactly" if holds else "NOT CONFIRMED"
+        details += [Text(f"Step {number} ({note}). {step.why}"), Formula(step.latex())]
+    numbers = {"steps": len(steps), "steps_checked": sum(checked)}
+    if steps and all(checked):
+        return Evidence(Verdict.PROVED, summary, numbers, details, trusted)
+    failed = f"Step {checked.index(False) + 1} could not be confirmed." if steps else "No steps."
+    return Evidence(Verdict.INCONCLUSIVE, failed, numbers, details)
+
+
+def counterexample(
+    sides: Callable[..., tuple[Any, Any]], **values: Iterable[Any]
+) -> Evidence | None:
+    """Refute `small <= large` at the first combination of exact `values` where it fails.
+
+    `sides(**point)` returns (small, large) as exact sympy numbers.
+    """
+    for combination in itertools.product(*values.values()):
+        point = dict(zip(values, combination, strict=True))
+        small, large = map(sympy.S, sides(**point))
+        if (large - small).is_negative:
+            where = ", ".join(f"{name} = {value}" for name, value in point.items())
+            shown = [f"{sympy.latex(side)} \\approx {side.evalf(6)}" for side in (small, large)]
+            return Evidence(
+                Verdict.REFUTED,
+                f"It fails at {where}, by {float(small - large):.3g}.",
+                {name: str(value) for name, value in point.items()},
+                [
+                    Text("There, the side that should be smaller is larger:"),
+                    Formula(" > ".join(shown)),
+                ],
+            )
+    return None

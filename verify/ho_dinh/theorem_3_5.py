@@ -1,0 +1,21 @@
+"""The adaptive group Lasso keeps no more nodes than the truth has."""
+
+import asymptotics as asy
+from verify.ho_dinh.two_step_checks import check_selection
+from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, inline
+
+claim = asy.Claim(
+    id="ho-dinh/theorem-3.5",
+    title="Theorem 3.5: no redundant node survives",
+    statement=r"The adaptive group Lasso estimate $\hat{\alpha}_n$ has at most $H^*$ non-zero nodes, "
+    "with a probability that tends to one.",
+    assumptions=[*ASSUMPTIONS, SCHEDULE],
+    rests_on=["ho-dinh/lemma-3.1", "ho-dinh/lemma-3.3", "ho-dinh/theorem-3.4"],
+    design=DESIGN.describe(),
+    experiment=lambda run: check_selection(run, DESIGN, "at most", "at most H* nodes"),
+    control=asy.Control(
+        rf"The same with penalties that vanish too fast: $\zeta_n = {inline(VANISHING.zeta)}$ "
+        rf"and $\lambda_n = {inline(VANISHING.lam)}$.",
+        lambda run: check_selection(run, VANISHING, "at most", "at most H* nodes"),
+    ),
+)

@@ -1,0 +1,44 @@
+"""The rate of convergence of the adaptive group Lasso."""
+
+from sympy import Rational, sqrt
+
+import asymptotics as asy
+from asymptotics.inference.orders import n
+from asymptotics.reporting import Formula
+from verify.ho_dinh.two_step_checks import check_rate
+from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
+
+
+def experiment(run: asy.Run) -> asy.Evidence:
+    beside = {
+        r"bound, $\nu = 18$": DESIGN.lam ** Rational(1, 18),
+        r"sharper: $n^{-1/2} + \lambda_n$": 1 / sqrt(n) + DESIGN.lam,
+    }
+    return check_rate(run, DESIGN, "adaptive", DESIGN.lam, beside)
+
+
+claim = asy.Claim(
+    id="ho-dinh/theorem-3.6",
+    title="Theorem 3.6: the rate of the adaptive group Lasso",
+    statement=[
+        r"For any $\delta > 0$ and large $n$, with probability at least $1 - \delta$,",
+        Formula(
+            r"d(\hat{\alpha}_n, \bar{H}^*) \le C \left(\frac{\log n}{\sqrt{n}} + \lambda_n\right)^{1/\nu}."
+        ),
+    ],
+    assumptions=[*ASSUMPTIONS, SCHEDULE],
+    rests_on=["ho-dinh/lemma-2.7", "ho-dinh/lemma-3.2", "ho-dinh/theorem-3.5"],
+    design=[
+        DESIGN.describe(),
+        r"To meet the conditions for every $\nu$, $\lambda_n$ must fall more slowly than any power "
+        r"of $n$. We test $O(\lambda_n)$, which is stronger than the bound for every $\nu > 1$. "
+        r"At these $n$ the noise still hides most of the bias that $\lambda_n$ causes, so the "
+        "slope will flatten later.",
+    ],
+    experiment=experiment,
+    control=asy.Control(
+        rf"The same rate with the penalties fixed at $\zeta_n = {FIXED.zeta}$ and "
+        rf"$\lambda_n = {FIXED.lam}$.",
+        lambda run: check_rate(run, FIXED, "adaptive", DESIGN.lam, {}),
+    ),
+)

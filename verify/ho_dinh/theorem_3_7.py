@@ -1,0 +1,21 @@
+"""The adaptive group Lasso finds the true number of nodes."""
+
+import asymptotics as asy
+from verify.ho_dinh.two_step_checks import check_selection
+from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
+
+claim = asy.Claim(
+    id="ho-dinh/theorem-3.7",
+    title="Theorem 3.7: model selection consistency",
+    statement=r"The adaptive group Lasso estimate $\hat{\alpha}_n$ is consistent (Theorem 3.6), and "
+    "with a probability that tends to one it is a minimal network with exactly $H^*$ non-zero nodes.",
+    assumptions=[*ASSUMPTIONS, SCHEDULE],
+    rests_on=["ho-dinh/lemma-2.1", "ho-dinh/theorem-3.5", "ho-dinh/theorem-3.6"],
+    design=DESIGN.describe(),
+    experiment=lambda run: check_selection(run, DESIGN, "exact", "minimal with H* nodes"),
+    control=asy.Control(
+        rf"The same with the penalties fixed at $\zeta_n = {FIXED.zeta}$ and "
+        rf"$\lambda_n = {FIXED.lam}$.",
+        lambda run: check_selection(run, FIXED, "exact", "minimal with H* nodes"),
+    ),
+)

@@ -1,0 +1,106 @@
+"""What Theorems 3.4 to 3.7 read from their shared fits."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Expr
+
+import asymptotics as asy
+from asymptotics.inference.orders import conditions_table
+from asymptotics.inference.probabilities import probability_plot
+from asymptotics.inference.rates.pictures import rate_plot, slopes_plot
+from asymptotics.inference.rates.report import sizes_table
+from asymptotics.inference.rates.theory import as_theory
+from asymptotics.reporting import Figure, Table
+from verify.ho_dinh.two_steps import PRACTICAL, Design, inline, study
+
+STEPS = {
+    "group": "group Lasso",
+    "adaptive": "adaptive",
+    "practical": r"adaptive, small $\lambda_n$",
+}
+DISTANCE = "distance"
+TRUSTED_SEARCH = 0.9  # below this share of good fits, the study is not of the global minimiser
+
+
+def rate(fits: asy.Study, step: str, theory: str | None = None) -> asy.Rate:
+    return asy.fit_rate(
+        fits, f"{step} distance", theory=theory, statistic="median", candidates=(), name=DISTANCE
+    )
+
+
+def check_rate(
+    run: asy.Run, design: Design, step: str, order: Expr, beside: Mapping[str, Expr]
+) -> asy.Evidence:
+    """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too."""
+    fits = run.shared(study, design)
+    fitted = rate(fits, step, f"O({order})")
+    shown = {STEPS[step]: fitted}
+    if step == "adaptive" and beside:
+        shown[STEPS["practical"]] = rate(fits, "practical")
+    theories = {name: as_theory(f"O({g})") for name, g in {**beside, "tested": order}.items()}
+    checks = {name: fitted.compare(theory) for name, theory in theories.items()}
+    rows = [
+        (name, f"${inline(g)}$", f"{checks[name].slope:z.3f}", checks[name].verdict.badge)
+        for name, g in {**beside, "tested": order}.items()
+    ]
+    caption = (
+        f"The fitted slope is {fitted.estimate} by a bootstrap of the replicates, "
+        f"and {fitted.regression} by ordinary least squares."
+    )
+    evidence = fitted.evidence()
+    n, check = fitted.curve.n, checks["tested"]
+    summary = (
+        f"The {'group Lasso' if step == 'group' else 'adaptive'} estimate's distance to the truth "
+        f"has log-log slope {fitted.estimate} over n = {n[0]:,.0f} to {n[-1]:,.0f}, against "
+        f"{check.slope:.2f} for the rate tested: {check.reason}."
+    ).replace(" -", " −")
+    details = [
+        *evidence.details[:-2],
+        Figure(
+            [rate_plot(shown, theories), slopes_plot(fitted)],
+            "Medians with 95% intervals. The black lines have unknown constants, so they are "
+            "drawn from the first point.",
+        ),
+        Table(["Upper bound", "Order", "Its slope here", "Verdict"], rows, caption),
+        sizes_table(fitted),
+    ]
+    return audited(replace(evidence, summary=summary, details=details), fits, design, step)
+
+
+def check_selection(run: asy.Run, design: Design, event: str, name: str) -> asy.Evidence:
+    """Does the chance of `event` tend to one for the adaptive step?"""
+    fits = run.shared(study, design)
+    events = {label: fits.samples(f"{step} {event}") for step, label in STEPS.items()}
+    evidence = asy.tends_to_one(events["adaptive"], name)
+    figure = Figure([replace(probability_plot(events), y_label=f"P({name})")])
+    evidence = replace(evidence, details=[figure, *evidence.details[1:]])
+    return audited(evidence, fits, design, "adaptive")
+
+
+def audited(evidence: asy.Evidence, fits: asy.Study, design: Design, step: str) -> asy.Evidence:
+    """Add the schedule's conditions and the record of the search, which must have been sound."""
+    frame, rows = fits.frame, []
+    for name, label in STEPS.items():
+        matched = asy.Estimate.proportion(frame[f"{name} matched"] == 1)
+        unconverged = int((frame[f"{name} converged"] != 1).sum())
+        rows.append((label, str(len(frame)), str(unconverged), str(matched)))
+    conditions = design.conditions()[: 2 if step == "group" else 4]
+    header = ["Estimator", "Fits", "Failed or unconverged", "As low as a start at the truth"]
+    caption = (
+        rf"The search. The small $\lambda_n = {inline(PRACTICAL)}$ lies outside the theorems' "
+        "conditions, and is shown for comparison."
+    )
+    good = asy.Estimate.proportion(
+        (frame[[f"{step} matched", f"{step} converged"]] == 1).all(axis=1)
+    )
+    evidence = evidence.adding(
+        conditions_table(conditions, "The schedule against the theorem's conditions."),
+        Table(header, rows, caption),
+        good_fits=good,
+        conditions_hold=all(condition.holds for condition in conditions),
+    )
+    if good.high < TRUSTED_SEARCH:
+        doubt = f"Only {good} of the fits converged as low as a start at the truth."
+        return replace(evidence, verdict=asy.Verdict.INCONCLUSIVE, summary=doubt)
+    return evidence
