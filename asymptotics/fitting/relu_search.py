@@ -7,16 +7,16 @@ argument). A collinear regression is skipped: one with fewer features then fits 
 """
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from asymptotics.arrays import Array
+from asymptotics.fitting.relu_regression import Regression
 from asymptotics.fitting.relu_sums import Cells, Feature, Index, RunningSums
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks
 
-COLLINEAR = 1e-12  # the least share of a feature's square that must be new
 BLOCK = 2**13  # pairs of knots handled at once, few enough to stay in the cache
 
 
@@ -31,74 +31,47 @@ class Candidates:
     offsets: Sequence[Array | float]
 
 
-@dataclass(frozen=True)
-class Regression:
-    """Many small regressions at once, part of the way through Gaussian elimination."""
-
-    gram: Mapping[tuple[int, int], Array]  # the upper triangle, for the features not yet entered
-    scores: Mapping[int, Array]
-    floors: Sequence[Array]
-    fall: Array | float = 0.0
-    entered: tuple[tuple[int, Array, Mapping[int, Array]], ...] = ()
-
-    @classmethod
-    def of(
-        cls, features: Sequence[Feature], raw: Mapping[tuple[int, int], Array | float]
-    ) -> "Regression":
-        """`raw` holds the inner products of distinct features, with covariates left in."""
-        raw = {**raw, **{(p, p): feature.square for p, feature in enumerate(features)}}
-        gram = {(p, q): features[p].dot(features[q], value) for (p, q), value in raw.items()}
-        scores = {p: feature.scores for p, feature in enumerate(features)}
-        return cls(gram, scores, [COLLINEAR * feature.square for feature in features])
-
-    def enter(self, p: int) -> "Regression":
-        """Add feature p, and give up those before it that have not entered."""
-        pivot = np.where(self.gram[p, p] > self.floors[p], self.gram[p, p], np.nan)
-        alone = self.scores[p] / pivot
-        ratios = {q: self.gram[p, q] / pivot for q in self.scores if q > p}
-        pairs = itertools.combinations_with_replacement(ratios, 2)
-        gram = {(q, r): self.gram[q, r] - ratios[q] * self.gram[p, r] for q, r in pairs}
-        scores = {q: self.scores[q] - ratio * self.scores[p] for q, ratio in ratios.items()}
-        fall = self.fall + alone * self.scores[p]
-        return Regression(gram, scores, self.floors, fall, (*self.entered, (p, alone, ratios)))
-
-    def coefficients(self) -> dict[int, Array]:
-        found: dict[int, Array] = {}
-        for p, value, ratios in reversed(self.entered):
-            for q, later in found.items():
-                value = value - ratios[q] * later
-            found[p] = value
-        return found
-
-
 def candidates(sums: RunningSums, units: Sequence[Kinks]) -> Iterator[Candidates]:
     """All fits that use at least one of the units. Call it with float warnings switched off."""
     cells = [sums.cells(unit) for unit in units]
     orders = list(itertools.permutations(range(len(units))))[: len(set(units))]
+    faces = [unit.sides[-1:] if sums.linear else unit.sides for unit in units]
     for first, *others in orders:
-        for side in units[first].sides:
-            yield from _singles(sums, cells[first], first, side)
+        for side in faces[first]:
+            for hinge, block in _hinge_blocks(sums, cells[first], side):
+                yield from _singles(sums, block, hinge, first, side)
         for second in others:
-            sides = list(itertools.product(units[first].sides, units[second].sides))
-            for rows, columns in _blocks(cells[first], cells[second], sums.responses):
+            sides = list(itertools.product(faces[first], faces[second]))
+            for rows, columns in _pair_blocks(cells[first], cells[second], sums.responses):
                 yield from _pairs(sums, rows, columns, (first, second), sides)
 
 
-def _singles(sums: RunningSums, cells: Cells, unit: int, side: int) -> Iterator[Candidates]:
-    for start in range(0, len(cells.index), BLOCK):
-        block = cells[start : start + BLOCK]
-        k = block.index[None]
-        overlap = sums.right[0, k] if side == RIGHT else 0.0
-        fixed = Regression.of([sums.hinge(side, k), sums.step(k)], {(0, 1): overlap}).enter(0)
-        yield Candidates(np.asarray(fixed.fall), [unit], [side], [k], [0.0])
-        free = fixed.enter(1)
-        slope, jump = map(free.coefficients().__getitem__, (0, 1))
-        offset = jump / (-side * slope)
-        falls = np.asarray(free.fall) * ((offset > 0) & (offset < block.reach))
-        yield Candidates(falls, [unit], [side], [k], [offset])
+def _hinge_blocks(sums: RunningSums, cells: Cells, side: int) -> Iterator[tuple[int, Cells]]:
+    """Blocks of knots and the hinge to regress on: beside x, only the smaller is accurate."""
+    groups = {side: cells}
+    if sums.linear:
+        smaller = (sums.left_squares < sums.right_squares)[cells.index]
+        groups = {LEFT: cells[smaller], RIGHT: cells[~smaller]}
+    for hinge, group in groups.items():
+        for start in range(0, len(group.index), BLOCK):
+            yield hinge, group[start : start + BLOCK]
 
 
-def _blocks(first: Cells, second: Cells, responses: int) -> Iterator[tuple[Cells, Cells]]:
+def _singles(
+    sums: RunningSums, cells: Cells, hinge: int, unit: int, side: int
+) -> Iterator[Candidates]:
+    k = cells.index[None]
+    raw = {(0, 1): sums.right[0, k] if hinge == RIGHT else 0.0}
+    fixed = Regression.of([sums.hinge(hinge, k), sums.step(k)], raw, sums.collinear).enter(0)
+    yield Candidates(np.asarray(fixed.fall), [unit], [side], [k], [0.0])
+    free = fixed.enter(1)
+    c = free.coefficients()
+    offset = c[1] / (-hinge * c[0])
+    falls = np.asarray(free.fall) * ((offset > 0) & (offset < cells.reach))
+    yield Candidates(falls, [unit], [side], [k], [offset])
+
+
+def _pair_blocks(first: Cells, second: Cells, responses: int) -> Iterator[tuple[Cells, Cells]]:
     """Cover the pairs of knots i ≤ j by rectangles."""
     first, start = first[first.index <= second.index[-1]], 0
     while start < len(first.index):
@@ -144,6 +117,7 @@ class _Pieces:
     """
 
     def __init__(self, sums: RunningSums, i: Index, j: Index):
+        self.sums = sums
         self.left, self.right = sums.hinge(LEFT, i), sums.hinge(RIGHT, j)
         self.ramp, self.steps = sums.ramp(i, j), (sums.step(i), sums.step(j))
         self.width = np.where(i <= j, sums.knots[j] - sums.knots[i], np.nan)
@@ -152,6 +126,11 @@ class _Pieces:
 
     def basis(self, sides: tuple[int, int]) -> tuple[Slopes, Slopes]:
         """Two broken lines that span the same functions as the two units, up to a constant."""
+        if self.sums.linear:  # the three pieces add up to x, so leave out the largest
+            left, ramp, right = self.left.square, self.ramp.square, self.right.square
+            no_left = (left >= np.maximum(ramp, right)).astype(float)
+            no_right = (right > np.maximum(left, ramp)).astype(float)
+            return (1 - no_left, no_left, 0), (0, no_right, 1 - no_right)
         if sides == (RIGHT, LEFT):  # the units' difference, and the smaller unit
             smaller = (self.left.square < self.right.square).astype(float)
             return (1, 0, -1), (smaller, 1, 1 - smaller)
@@ -169,7 +148,7 @@ class _Pieces:
         for p, w in enumerate((u, v)):
             raw[p, 2] = _mix(w[1:], (self.ramp_total, self.right_total))
             raw[p, 3] = _mix(w[1:], (self.width * count, self.right_total))
-        return Regression.of([*lines, *self.steps], raw)
+        return Regression.of([*lines, *self.steps], raw, self.sums.collinear)
 
     def _dot(self, u: Slopes, v: Slopes) -> Array:
         weights = u[0] * v[0], u[1] * v[1], u[2] * v[2], u[1] * v[2] + u[2] * v[1]

@@ -61,6 +61,10 @@ class RunningSums:
         self.knots = points[last]
         self.gaps = np.append(np.diff(self.knots), 0)
         self.p, self.responses = len(basis), len(residuals)
+        # The least share of a feature's square that must be new, for rounding not to explain it.
+        self.collinear = max(1e-12, 1e-15 * len(x))
+        # With x among the covariates, a unit spans the same fits whichever side it faces.
+        self.linear = self.p > 1 and _in_span(x - x[0], basis)
         vectors = np.zeros((1 + self.p + self.responses, len(points)))
         vectors[0, : len(x)] = 1
         vectors[1:, : len(x)] = np.concatenate([basis, residuals])
@@ -113,6 +117,10 @@ class RunningSums:
         squares = _from_left((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
         sums = self.right.take(i, axis=1) - self.right.take(j, axis=1)
         return self.feature(squares.take(j[0] - k[0], axis=1), sums)
+
+
+def _in_span(vector: Array, basis: Array) -> bool:
+    return bool(np.linalg.norm(vector - basis @ vector @ basis) <= 1e-12 * np.linalg.norm(vector))
 
 
 def _from_right(terms: Array) -> Array:

@@ -24,11 +24,12 @@ def judge_limits(
     verdict = Verdict.of_all(*(check.verdict for check in checks.values()))
     count = sum(check.verdict is verdict for check in checks.values())
     distances = {f"distance {name}": check.distances[-1] for name, check in checks.items()}
+    worst = max(checks.values(), key=lambda check: check.distances[-1].value)
     findings = {Verdict.SUPPORTED: "matches", Verdict.REFUTED: "does not tend to"}
     summary = (
         f"{statistic} {findings.get(verdict, 'may or may not tend to')} {law} in {count} of "
-        f"{len(checks)} settings; the largest distance between the two laws is "
-        f"{max(distances.values(), key=lambda distance: distance.value)}."
+        f"{len(checks)} settings; the largest distance is {worst.distances[-1]}, where noise "
+        f"alone can reach {worst.gaps[-1].floor():.2g}."
     )
     header = ["setting", "verdict", "last n", "distance", "size of the law's 5% test", "failed"]
     rows = [_row(name, check) for name, check in checks.items()]

@@ -41,7 +41,7 @@ def hinge_geometry(margin: float = 0) -> HingeGeometry:
         product = sp.Poly((x - 1 + wide) * (x - 1 + narrow), x).integrate().as_expr()
         return sp.factor(product.subs(x, 1) - product.subs(x, 1 - narrow))
 
-    rho = sp.factor(inner(h, r * h) / sp.sqrt(inner(h, h) * inner(r * h, r * h)))
+    rho = sp.factor_terms(sp.expand(inner(h, r * h) / sp.sqrt(inner(h, h) * inner(r * h, r * h))))
     # r = 1/(1 + x) runs over (0, 1) as x runs over the positive numbers.
     increasing = sp.factor(rho.diff(r).subs(r, 1 / (1 + x))).is_positive is True
     # ρ = 1 − ½·speed²·(log r)² + …, so the curve has constant speed in log h.

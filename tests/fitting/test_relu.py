@@ -146,6 +146,18 @@ def test_many_responses_and_small_blocks_give_the_same_answers(hidden, monkeypat
     assert relu_rss(x, y, hidden, covariates=z) == pytest.approx(each)
 
 
+@pytest.mark.parametrize("sides", [[1], [-1], [-1, 1]])
+@pytest.mark.parametrize("end", [1, -1])
+def test_beside_x_as_a_covariate_a_bend_at_the_very_edge_is_found(sides, end):
+    rng = np.random.default_rng(4)
+    x, y = np.sort(rng.random(50_000))[::end], rng.normal(size=50_000)
+    y[:2] = 20, -4  # the best kink is on the second point, and fits the first alone
+    exact = np.polyfit(x[1:], y[1:], 1, full=True)[1][0]
+    unit = Kinks(sides=sides)
+    assert relu_rss(x, y, unit, covariates=x) == pytest.approx(exact, abs=1e-4)
+    assert fit_relu(x, y, unit, covariates=x).rss == pytest.approx(exact, abs=1e-4)
+
+
 @pytest.mark.skipif(not DATA.exists(), reason="the real data are absent")
 @pytest.mark.parametrize(
     ("name", "x", "y", "kink", "rss"),

@@ -131,9 +131,9 @@ claim = Claim(
     assumptions=[
         r"$Y = f_0(X) + \varepsilon$, with noise of mean 0 and variance $\sigma^2$ given $X$.",
         r"The parameter set $\Theta$ may be bounded. The witness needs only that it contains "
-        "the box $[-1, 1]^4$.",
+        "the parameters that are all at most 1 in size.",
     ],
-    rests_on=["rynkiewicz/theorem-2.4", "rynkiewicz/assumption-b2"],
+    rests_on=["rynkiewicz/theorem-2.4"],
     design=(
         "Take $X$ uniform on [0, 1], $f_0 = 0$ and one unit. The witness is exact, and covers a "
         "bounded parameter set. Beside it, exact global fits to normal noise, with unbounded "

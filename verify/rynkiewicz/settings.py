@@ -9,7 +9,7 @@ from asymptotics.arrays import Array
 from asymptotics.fitting.relu import relu_gain
 from asymptotics.networks.relu import RIGHT, Kinks, ReluNetwork
 
-SIGMA = 0.05
+SIGMA = 0.01  # the limit is the same for every σ, and is reached sooner the smaller it is
 UNIFORM = stats.uniform()
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
 NEAR_TRUTH, AWAY = Kinks((0.45, 0.55), sides=[RIGHT]), Kinks((0.1, 0.3), (0.7, 0.9))

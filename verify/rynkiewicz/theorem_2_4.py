@@ -12,7 +12,7 @@ from asymptotics.inference.relu_laws import extra_unit_law, finite_support_law, 
 from asymptotics.reporting import Bullets, Formula, Table
 from verify.rynkiewicz.settings import SETTINGS, SIGMA, UNIFORM, Setting
 
-GAIN = "The over-fitting of exact least squares"
+GAIN = "Over-fitting by exact least squares"
 
 
 def supremum_law(run: Run, setting: Setting) -> Any:
@@ -70,7 +70,7 @@ def experiment(run: Run) -> Evidence:
 
 def control(run: Run) -> Evidence:
     checks = compare(run, counting_law)
-    name = SETTINGS[-1].name
+    name = max(checks, key=lambda name: checks[name].distances[-1].value)
     return judge_limits(
         checks, GAIN, "the χ² that counts parameters", [limit_figure(name, checks[name])]
     )
@@ -92,16 +92,17 @@ claim = Claim(
     ],
     assumptions=[
         r"$Y = f_0(X) + \varepsilon$, with noise of mean 0 and variance $\sigma^2$ given $X$.",
-        r"B-1, and B-2: the functions $(f - f_0)/\|f - f_0\|_2$ form a Donsker class. It holds "
+        "B-1: along any path out of $f_0$, the risk grows quadratically in the distance.",
+        r"B-2: the functions $(f - f_0)/\|f - f_0\|_2$ form a Donsker class. It holds "
         "in the settings below, but not for a free spare unit (rynkiewicz/bounded-overfitting).",
         r"$\mathcal{D}$ is the true limit set, where a spare unit's output weight has any sign. "
         r"The printed set asks for $\mu \geq 0$.",
     ],
-    rests_on=["rynkiewicz/theorem-2.2", "rynkiewicz/lemma-2.3"],
     design=[
         f"There is one input, the noise is normal with σ = {SIGMA}, and $f_0$ is 0 or "
-        "$(x - 1/2)_+$. Every replicate draws new inputs and finds the exact global minimum. The "
-        "law is built from the covariance kernel, without fitting anything.",
+        "$(x - 1/2)_+$. (A larger σ has the same limit, but needs a larger n.) Every replicate "
+        "draws new inputs and finds the exact global minimum. The law is built from the "
+        "covariance kernel, without fitting anything.",
         Bullets(
             [
                 r"(a) No spare unit, $X$ uniform on [0, 1]. The law is $\chi^2$ with $2k^0 + 1$ "
