@@ -110,7 +110,9 @@ class Audit(Described):
             ", ".join(f"{name} {version}" for name, version in self.versions.items()) + ".",
         ]
         about = Section("This run", [Bullets(facts)])
-        return Document("Do the theorems hold?", [*self.describe(), Text(LEGEND)], [*sections, about])
+        return Document(
+            "Do the theorems hold?", [*self.describe(), Text(LEGEND)], [*sections, about]
+        )
 
     def to_json(self) -> str:
         return TypeAdapter(Audit).dump_json(self).decode()

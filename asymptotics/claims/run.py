@@ -1,14 +1,16 @@
 """What an experiment is given: the profile, seeded randomness and workers."""
 
+import warnings
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.study import Study
-from asymptotics.studies.sweeps import Progress, sweep
+from asymptotics.studies.sweeps import EditedTrial, Progress, sweep
 from asymptotics.studies.trials import Trial
 
 Profile = Literal["quick", "full"]
@@ -23,6 +25,7 @@ class Run:
     profile: Profile = "quick"
     jobs: workers.Jobs = 1
     progress: Progress | None = None
+    store: Path | None = None
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def pick(self, *, quick: T, full: T) -> T:
@@ -37,7 +40,10 @@ class Run:
     ) -> Study:
         """`asymptotics.sweep` on this run's workers, with a seed derived from `name`."""
         seed = seeds.derive(self.seed, name)
-        return sweep(trial, n, reps, seed=seed, jobs=self.jobs, progress=self.progress, **options)
+        options = {"jobs": self.jobs, "progress": self.progress, "store": self.store, **options}
+        with warnings.catch_warnings():  # a claim and its control share a trial, in two versions
+            warnings.simplefilter("ignore", EditedTrial)
+            return sweep(trial, n, reps, seed=seed, **options)
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
         """[function(item) for item in items], on this run's workers."""

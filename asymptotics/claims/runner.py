@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import get_args
 
 from asymptotics.claims.claim import Claim, Experiment, Prose
@@ -19,6 +20,7 @@ from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting.document import Block, Code, Text, literal
 from asymptotics.studies import seeds, workers
+from asymptotics.studies.store import opened
 
 LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
 
@@ -28,17 +30,21 @@ def verify(
     seed: int = 0,
     profile: Profile = "quick",
     jobs: workers.Jobs = -1,
+    store: str | Path | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Audit:
     """Check claims, given as ids, papers or Claim objects; by default, all that are installed.
 
-    `progress(id, done, total)` is called as each claim's work advances.
+    With a `store`, the simulations resume. `progress(id, done, total)` is called as work advances.
     """
     if profile not in get_args(Profile):
         raise InputError(f"the profile must be quick or full, not {profile!r}")
     seeds.derive(seed, "")
     count, started, clock = workers.worker_count(jobs), datetime.now(UTC), time.perf_counter()
-    run, results = Run(seed, profile, jobs), []
+    run, results = Run(seed, profile, jobs, store=None if store is None else Path(store)), []
+    if store is not None:
+        with opened(store, create=True):
+            pass  # a bad store is bad input, not a crash of each claim
     report = progress or (lambda *_: None)
     for claim in find_claims(*claims):
         report(claim.id, 0, 1)

@@ -1,15 +1,19 @@
 """The `asymptotics` command. Exit status: 0 it ran, 1 a check crashed, 2 bad input."""
 
+import io
 import sys
 from collections.abc import Sequence
 
 import cyclopts
 
+from asymptotics.cli.rate import rate
 from asymptotics.cli.verify import verify
 from asymptotics.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     app = cyclopts.App(
         name="asymptotics",
         help="Is the theorem true, and how fast does the estimator really converge?",
@@ -17,7 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
-    app.command(verify)
+    for command in (verify, rate):
+        app.command(command)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0
     except (InputError, cyclopts.CycloptsError) as error:

@@ -14,6 +14,8 @@ def verify(
     seed: int = 0,
     jobs: int = -1,
     out: Path = Path("reports/latest"),
+    store: Path | None = None,
+    scheduler: str | None = None,
     json: bool = False,
     list_only: Annotated[bool, Parameter(name="--list")] = False,
 ) -> int:
@@ -31,6 +33,10 @@ def verify(
         Worker processes, or -1 for every core. The numbers do not depend on it.
     out
         The folder for index.html and results.json.
+    store
+        A file that keeps the simulations, so that a run resumes. The full profile has one in --out.
+    scheduler
+        The address of a Dask scheduler to run on, in place of local workers.
     json
         Print the results as one JSON object.
     list_only
@@ -42,6 +48,7 @@ def verify(
     from asymptotics.cli.progress import progress_bars
     from asymptotics.reporting import files, terminal
     from asymptotics.reporting.document import Table
+    from asymptotics.studies.workers import connected
 
     chosen = discovery.find_claims(*claims)
     if list_only and json:
@@ -51,8 +58,11 @@ def verify(
     if list_only:
         return 0
     files.prepare(out, results.FILES)
-    with redirect_stdout(sys.stderr), progress_bars() as progress:
-        audit = runner.verify(*chosen, seed=seed, profile=profile, jobs=jobs, progress=progress)
+    store = store or (out / "simulations.db" if profile == "full" else None)
+    with connected(scheduler, jobs) as pool, redirect_stdout(sys.stderr), progress_bars() as bars:
+        audit = runner.verify(
+            *chosen, seed=seed, profile=profile, jobs=pool, store=store, progress=bars
+        )
     if json:
         print(audit.to_json())
     else:

@@ -71,7 +71,7 @@ class Term:
         """Decimals become exact fractions."""
         import sympy
 
-        named = {name: getattr(sympy, name, None) for name in FUNCTIONS} | {
+        named: dict[str, Any] = {name: getattr(sympy, name, None) for name in FUNCTIONS} | {
             "abs": sympy.Abs,
             "min": sympy.Min,
             "max": sympy.Max,
@@ -82,7 +82,7 @@ class Term:
             "number": lambda text: sympy.Rational(Fraction(text)),
             "name": {"pi": sympy.pi, "e": sympy.E, **symbols}.__getitem__,
         }
-        return self.fold(ARITHMETIC | named)  # type: ignore[operator]
+        return self.fold(ARITHMETIC | named)
 
     def latex(self) -> str:
         """As it was written, not rearranged."""

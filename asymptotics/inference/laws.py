@@ -44,7 +44,7 @@ def as_law(law: Any) -> Law:
     if isinstance(law, Law):
         return law
     if isinstance(law, Real):
-        return Law(lambda x: (np.asarray(x) >= float(law)) * 1.0)
+        return Law(lambda x: np.asarray(np.asarray(x) >= float(law), dtype=float))
     if hasattr(law, "cdf"):
         try:
             if np.isnan(float(law.cdf(0.0))):

@@ -91,8 +91,8 @@ class LimitCheck(Described):
             Points(limit, values, f"n = {self.sizes[i]:,}", colour)
             for colour, (i, values) in enumerate(zip(shown, quantiles, strict=True))
         ]
-        layers = [Band(limit, low, high, "95% band at the last n"), Line(limit, limit, colour=None)]
-        return Plot([*layers, *points], f"quantile of {self.name}", "quantile of the statistic")
+        band, line = Band(limit, low, high, "95% band at the last n"), Line(limit, limit, "", None)
+        return Plot([band, line, *points], f"quantile of {self.name}", "quantile of the statistic")
 
     def distance_plot(self) -> Plot:
         value, low, high = np.array([(d.value, d.low, d.high) for d in self.distances]).T

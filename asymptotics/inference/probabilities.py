@@ -7,7 +7,7 @@ from scipy.stats import binom, fisher_exact
 
 from asymptotics.arrays import Array
 from asymptotics.inference.evidence import Estimate, Evidence, Verdict
-from asymptotics.reporting import Figure, Plot, Points, Table
+from asymptotics.reporting import Block, Figure, Plot, Points, Table
 from asymptotics.reporting.plots import Layer
 
 NEAR_ONE = 0.85  # support must show that the probability is above this
@@ -37,7 +37,7 @@ def tends_to_one(events: Mapping[int, Array], name: str) -> Evidence:
         for n, x in ((n, np.asarray(events[n], dtype=float)) for n in sizes)
     ]
     table = Table(["n", "replicates", "failed", f"P({name})"], rows, "Clopper–Pearson intervals.")
-    details = [Figure([probability_plot({f"P({name})": events})]), table]
+    details: list[Block] = [Figure([probability_plot({f"P({name})": events})]), table]
     return Evidence(verdict, f"{where}{finding}.", {"probability": chance}, details)
 
 

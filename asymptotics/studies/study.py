@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Block, Code, Described, Table, Text, literal
+from asymptotics.studies.store import opened
 from asymptotics.studies.trials import RESERVED, VALUE, Experiment, Outcome, cell_key
 
 Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
@@ -37,6 +39,18 @@ class Study(Described):
         frame = frame.join(pd.DataFrame([outcome.values for _, outcome in rows], dtype=float))
         frame["failure"] = pd.Series([outcome.failure for _, outcome in rows], dtype=object)
         return cls(frame, factors, experiment)
+
+    @classmethod
+    def load(cls, path: str | Path, experiment: int | None = None) -> "Study":
+        """All that a store holds of one experiment: by default, the one that was run last."""
+        with opened(path, create=False) as store:
+            numbers = [row[0] for row in store.experiments()]
+            if experiment is not None and experiment not in numbers:
+                raise InputError(f"{path} has no experiment {experiment}, only {sorted(numbers)}")
+            outcomes = store.outcomes(experiment or numbers[-1]) if numbers else {}
+        if not outcomes:
+            raise InputError(f"{path} holds no results of that experiment yet")
+        return cls.of(dict(sorted(outcomes.items(), key=lambda cell: json.loads(cell[0])["n"])))
 
     @property
     def columns(self) -> tuple[str, ...]:

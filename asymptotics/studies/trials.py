@@ -50,7 +50,8 @@ class Experiment:
         """Make the given calls in one cell: its key, outcomes by replicate, and seconds a call."""
         key, calls = task
         call, taken = self.caller(key), {*RESERVED, *json.loads(key)}
-        outcomes, start = {}, time.perf_counter()
+        outcomes: dict[int, Outcome] = {}
+        start = time.perf_counter()
         for index in calls:
             try:
                 block = self._outcomes(call(index), taken)

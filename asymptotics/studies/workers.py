@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import joblib
 from threadpoolctl import threadpool_limits
 
-from asymptotics.errors import InputError
+from asymptotics.errors import InputError, require
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -30,6 +30,22 @@ def one_thread() -> Iterator[None]:
             torch.set_num_threads(1)
         restore.enter_context(threadpool_limits(1))
         yield
+
+
+@contextmanager
+def connected(scheduler: str | None, jobs: int) -> Iterator[Jobs]:
+    """A client of the Dask scheduler at this address, or with no address the local `jobs`."""
+    if scheduler is None:
+        yield jobs
+        return
+    try:
+        client = require("distributed", "cluster").Client(
+            scheduler, set_as_default=False, timeout=10
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        yield client
 
 
 def worker_count(jobs: Jobs) -> int:

@@ -70,7 +70,7 @@ def slack() -> Figure:
     ratio = Contours(y, y, left / float(PAPER.subs(K, 2)), "left side / right side")
     return Figure(
         [Plot(constants, "nodes merged, $K$", "constant"), Plot([ratio], "$y_1$", "$y_2$")],
-        "Left: the two constants. Right: the slack at $K = 2$ and $x = C = 1$, least at two corners.",
+        "The constants, and the slack at $K = 2$ and $x = C = 1$, least at $y_1 = y_2 = \\pm 1$.",
     )
 
 

@@ -25,7 +25,7 @@ claim = asy.Claim(
     title="Theorem 3.4: the rate of the group Lasso",
     statement=[
         r"For any $\delta > 0$ and large $n$, with probability at least $1 - \delta$, the distance "
-        r"$d(\hat{\alpha}_n^{GL}, \bar{H}^*)$ to the minimal true networks is at most a constant times",
+        r"$d(\hat{\alpha}_n^{GL}, \bar{H}^*)$ to the truth is at most a constant times",
         Formula(
             r"B_n = \frac{\log n}{\zeta_n \sqrt{n}}"
             r" + \left(\frac{\log n}{\sqrt{n}} + \zeta_n^{\nu/(\nu - 1)}\right)^{1/\nu}."

@@ -7,7 +7,7 @@ from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, i
 claim = asy.Claim(
     id="ho-dinh/theorem-3.5",
     title="Theorem 3.5: no redundant node survives",
-    statement=r"The adaptive group Lasso estimate $\hat{\alpha}_n$ has at most $H^*$ non-zero nodes, "
+    statement=r"The adaptive estimate $\hat{\alpha}_n$ has at most $H^*$ non-zero nodes, "
     "with a probability that tends to one.",
     assumptions=[*ASSUMPTIONS, SCHEDULE],
     rests_on=["ho-dinh/lemma-3.1", "ho-dinh/lemma-3.3", "ho-dinh/theorem-3.4"],

@@ -23,7 +23,8 @@ claim = asy.Claim(
     statement=[
         r"For any $\delta > 0$ and large $n$, with probability at least $1 - \delta$,",
         Formula(
-            r"d(\hat{\alpha}_n, \bar{H}^*) \le C \left(\frac{\log n}{\sqrt{n}} + \lambda_n\right)^{1/\nu}."
+            r"d(\hat{\alpha}_n, \bar{H}^*) \le C"
+            r" \left(\frac{\log n}{\sqrt{n}} + \lambda_n\right)^{1/\nu}."
         ),
     ],
     assumptions=[*ASSUMPTIONS, SCHEDULE],

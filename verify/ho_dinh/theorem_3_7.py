@@ -7,8 +7,8 @@ from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
 claim = asy.Claim(
     id="ho-dinh/theorem-3.7",
     title="Theorem 3.7: model selection consistency",
-    statement=r"The adaptive group Lasso estimate $\hat{\alpha}_n$ is consistent (Theorem 3.6), and "
-    "with a probability that tends to one it is a minimal network with exactly $H^*$ non-zero nodes.",
+    statement=r"The adaptive estimate $\hat{\alpha}_n$ is consistent (Theorem 3.6), and "
+    "with probability tending to one it is a minimal network with exactly $H^*$ non-zero nodes.",
     assumptions=[*ASSUMPTIONS, SCHEDULE],
     rests_on=["ho-dinh/lemma-2.1", "ho-dinh/theorem-3.5", "ho-dinh/theorem-3.6"],
     design=DESIGN.describe(),

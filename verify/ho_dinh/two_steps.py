@@ -62,7 +62,7 @@ class Design:
 
     def describe(self) -> str:
         return (
-            f"The truth has $H^* = {self.truth.live}$ nodes and {self.truth.inputs} inputs, and the "
+            f"The truth has $H^* = {self.truth.live}$ nodes and {self.truth.inputs} inputs; the "
             f"noise has standard deviation {self.noise.std():g}. We fit $H = {self.hidden}$ nodes "
             rf"in the box $W = {self.box:g}$ with $\zeta_n = {inline(self.zeta)}$, "
             rf"$\lambda_n = {inline(self.lam)}$ and $\gamma = {self.gamma:g}$. "

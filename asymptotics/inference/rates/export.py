@@ -40,7 +40,7 @@ def _facts(rate: Rate) -> dict[str, Any]:
         "theory": rate.theory and rate.theory.text,
         "statistic": rate.statistic.name,
         "median_slope": plain_slope(rate.samples, Statistic.named("median")),
-        "limiting_slope": asdict(rate.limiting_slope),  # type: ignore[call-overload]
+        "limiting_slope": asdict(rate.limiting_slope),
         "local_slopes": [asdict(window) for window in rate.local_slopes],
         "cutoffs": [asdict(window) for window in rate.cutoffs],
         "candidates": [

@@ -61,7 +61,7 @@ class Rate(Described):
     @property
     def verdict(self) -> Verdict | None:
         """On the theory; None if there is none."""
-        return self.comparison and self.comparison.verdict
+        return self.comparison.verdict if self.comparison else None
 
     @property
     def warnings(self) -> list[str]:
@@ -69,7 +69,7 @@ class Rate(Described):
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return self.theory and self.compare(self.theory)
+        return self.compare(self.theory) if self.theory else None
 
     def compare(self, theory: Any) -> Comparison:
         """The verdict on any rate, from the same data."""
@@ -161,7 +161,7 @@ class Rates(Described, dict[str, Rate]):
         return overview(self)
 
     def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
-        """Write index.html, results.json, table.tex, figure.pdf/svg/png and, if asked, report.pdf."""
+        """Write index.html, results.json, table.tex, the figures and, if asked, report.pdf."""
         from asymptotics.inference.rates.export import save
 
         save(self, folder, pdf)

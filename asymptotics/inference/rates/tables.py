@@ -71,13 +71,13 @@ def from_table(
     frame: pd.DataFrame, n: Any, error: Any, replicate: Any, standard_error: Any, pool: bool
 ) -> tuple[pd.DataFrame, str]:
     """The rows, and the name of the error. Columns that are not named are found by their names."""
-    size = _column(frame, n, SIZES, "--n")
-    label = _column(frame, replicate, REPLICATES, "--replicate")
+    size = pick(frame, n, SIZES, "--n")
+    label = pick(frame, replicate, REPLICATES, "--replicate")
     if size is None:
         return _sizes_across(frame, label), "error"
-    spread = _column(frame, standard_error, STANDARD_ERRORS, "--se")
+    spread = pick(frame, standard_error, STANDARD_ERRORS, "--se")
     rest = frame.drop(columns=[name for name in (size, label, spread) if name is not None])
-    value = _column(rest, error, ERRORS, "--error")
+    value = pick(rest, error, ERRORS, "--error")
     numeric = [name for name in rest if name != "" and _mostly_numbers(rest[name])]
     if value is None and len(numeric) > 1 and _counting(numeric):
         if not pool:
@@ -95,7 +95,8 @@ def from_table(
     return pd.DataFrame(rows, frame.index), str(value)
 
 
-def _column(frame: pd.DataFrame, name: Any, usual: Sequence[Sequence[str]], option: str) -> Any:
+def pick(frame: pd.DataFrame, name: Any, usual: Sequence[Sequence[str]], option: str) -> Any:
+    """The column called `name`; with no name, the one that has a usual name, if any does."""
     if name is not None:
         return columns.find(frame, name)
     for names in usual:

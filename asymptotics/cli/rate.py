@@ -1,0 +1,107 @@
+"""`asymptotics rate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+
+
+def rate(
+    file: Path,
+    /,
+    *,
+    n: str | None = None,
+    error: list[str] | None = None,
+    by: list[str] | None = None,
+    theory: Text = None,
+    candidate: list[str] | None = None,
+    statistic: str = "mean",
+    replicate: str | None = None,
+    se: str | None = None,
+    n_min: float | None = None,
+    n_max: float | None = None,
+    axis: Literal[0, 1] | None = None,
+    pool: bool = False,
+    sheet: str | None = None,
+    seed: int = 0,
+    out: Path | None = None,
+    pdf: bool = False,
+    json: bool = False,
+) -> int:
+    """Fit the rate at which an error falls with n.
+
+    Parameters
+    ----------
+    file
+        Results as CSV, TSV, xlsx, Parquet, .npy, .npz or a study store.
+    n
+        The column of sample sizes. For a bare matrix: a file of sizes, or 100,200,400.
+    error
+        The column of errors. Repeat it to compare several.
+    by
+        A column that splits the rows into groups, each with its own rate.
+    theory
+        An exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))".
+    candidate
+        A rate to compare, in place of the usual ones. Repeat it for several.
+    statistic
+        What to take at each n: mean, median, rmse, or a quantile such as q0.9.
+    replicate
+        The column that names the replicate or seed.
+    se
+        The column of standard errors, in a summary with one row for each n.
+    n_min
+        Leave out smaller sizes.
+    n_max
+        Leave out larger sizes.
+    axis
+        For a square matrix: 0 if each row is one n, 1 if each column is.
+    pool
+        Mix rows that another column splits into groups.
+    sheet
+        The sheet of a workbook.
+    seed
+        For the bootstrap.
+    out
+        A folder for the HTML report, the figure (PDF, SVG, PNG) and the LaTeX table.
+    pdf
+        Also write the report as a PDF.
+    json
+        Print the results as one JSON object.
+    """
+    from asymptotics.cli.rate_files import results_table
+    from asymptotics.errors import InputError
+    from asymptotics.inference.rates import export
+    from asymptotics.inference.rates.fit import fit_rates
+    from asymptotics.reporting import terminal
+
+    if pdf and out is None:
+        raise InputError("--pdf needs a folder: give --out")
+    table, column = results_table(file, n, error or [], axis, sheet)
+    rates = fit_rates(
+        table,
+        [name for names in by or [] for name in ([names] if names in table else names.split(","))],
+        error,
+        n=column,
+        replicate=replicate,
+        standard_error=se,
+        theory=theory,
+        candidates=candidate,
+        statistic=statistic,
+        n_min=n_min,
+        n_max=n_max,
+        pool=pool,
+        seed=seed,
+    )
+    if out is not None:
+        rates.save(out, pdf=pdf)
+    if json:
+        print(export.as_json(rates))
+    else:
+        terminal.show(rates.describe())
+    if out is not None:
+        print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    return 0

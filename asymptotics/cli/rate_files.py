@@ -1,0 +1,69 @@
+"""Results files whose sample sizes lie elsewhere: in another file, array or argument."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asymptotics import columns
+from asymptotics.cli.reading import read, read_table
+from asymptotics.errors import InputError
+from asymptotics.inference.rates import tables
+
+
+def results_table(
+    file: Path, n: str | None, errors: list[str], axis: int | None, sheet: str | None
+) -> tuple[pd.DataFrame, str | None]:
+    """The table, and the name of its column of sizes if the user gave one."""
+    content = read(file, sheet)
+    if isinstance(content, pd.DataFrame):
+        sizes = _outside_sizes(n, list(content))
+        if sizes is None:
+            return content, n
+        arrays = {"error": content.drop(columns="", errors="ignore")}
+        arrays = {name: content[columns.find(content, name)] for name in errors} or arrays
+        return _long(sizes, arrays, axis), "n"
+    named = pd.DataFrame(columns=list(content))
+    sizes = _outside_sizes(n, list(content))
+    if sizes is None:
+        key = tables.pick(named, n, tables.SIZES, "--n") if len(content) > 1 else None
+        if key is None:
+            raise InputError(f"give the sizes for {file} with --n: a file, or 100,200,400")
+        sizes, named = content[key], named.drop(columns=key)
+        if len({array.shape for array in content.values()} - {()}) == 1:
+            return read_table(file), key
+    usual = tables.pick(named, None, tables.ERRORS, "--error")
+    chosen = [columns.find(named, name) for name in errors] or ([usual] if usual else list(named))
+    if len(chosen) > 1 and not errors:
+        raise InputError(f"choose the array of errors with --error: {columns.listed(named)}")
+    return _long(sizes, {name if errors else "error": content[name] for name in chosen}, axis), "n"
+
+
+def _long(sizes: Any, errors: dict[str, Any], axis: int | None) -> pd.DataFrame:
+    table = None
+    for name, values in errors.items():
+        flat = np.ndim(values) == 2 and 1 in np.shape(values)
+        rows = tables.from_arrays(sizes, np.ravel(values) if flat else values, axis)
+        if table is not None and len(rows) != len(table):
+            raise InputError(f"{name} has another shape than the other errors")
+        table = (rows.drop(columns="error") if table is None else table).assign(
+            **{name: rows["error"].to_numpy()}
+        )
+    return table
+
+
+def _outside_sizes(n: str | None, names: list[Any]) -> Any:
+    """The sizes in a list or a file; None if `n` names a column."""
+    if n is None or columns.plain(n) in map(columns.plain, names):
+        return None
+    if re.fullmatch(r"[\d.e+]+([, ]+[\d.e+]+)+", n.strip()):
+        return columns.numbers(pd.Series(re.split("[, ]+", n.strip()), name="--n")).to_numpy()
+    if not Path(n).exists() and not Path(n).suffix:
+        return None
+    content = read(Path(n))
+    values = np.asarray(content if isinstance(content, pd.DataFrame) else [*content.values()])
+    if sum(length > 1 for length in values.shape) != 1:
+        raise InputError(f"{n} must hold one list of sample sizes")
+    return values.ravel()

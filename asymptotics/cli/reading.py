@@ -1,0 +1,121 @@
+"""Read a user's file as a table whose index is the row number that they would see."""
+
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from asymptotics.cli.grids import table_from_grid
+from asymptotics.errors import InputError, require
+
+MAX_BYTES = 500_000_000  # on disk, or once unpacked
+MAX_CELLS = 50_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def read_table(path: Path, sheet: str | None = None) -> pd.DataFrame:
+    """CSV and its relatives, xlsx, Parquet, .npy, .npz or a study store."""
+    arrays = read(path, sheet)
+    if isinstance(arrays, pd.DataFrame):
+        return arrays
+    if len(arrays) == 1 and (only := next(iter(arrays.values()))).ndim == 2:
+        return pd.DataFrame(only, range(1, len(only) + 1), range(1, only.shape[1] + 1))
+    if len({array.shape for array in arrays.values()} - {()}) != 1:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        raise InputError(f"the arrays in {path} are not the columns of one table: {shapes}")
+    return pd.DataFrame({name: array.ravel() for name, array in arrays.items() if array.ndim})
+
+
+def read(path: Path, sheet: str | None = None) -> pd.DataFrame | dict[str, np.ndarray]:
+    """A table, or the arrays of a numpy file by name. The kind is told from the content."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        _check_size(len(data), MAX_BYTES, "bytes")
+        return _parse(path, data, sheet)
+    except InputError:
+        raise
+    except Exception as error:  # each reader has faults of its own, and all mean the same
+        raise InputError(f"cannot read {path}: {str(error).splitlines()[0][:200]}") from error
+
+
+def _parse(path: Path, data: bytes, sheet: str | None) -> pd.DataFrame | dict[str, np.ndarray]:
+    if data.startswith(b"SQLite format 3"):
+        from asymptotics.studies.study import Study
+
+        return Study.load(path).frame
+    if data.startswith(b"\x93NUMPY"):
+        return _checked_arrays({path.stem: np.load(io.BytesIO(data), allow_pickle=False)})
+    if data.startswith(b"PAR1"):
+        parquet = require("pyarrow.parquet", "files").ParquetFile(io.BytesIO(data))
+        _check_size(parquet.metadata.num_rows * parquet.metadata.num_columns, MAX_CELLS, "cells")
+        return parquet.read().to_pandas()
+    if not data.startswith(b"PK\x03\x04"):
+        return _delimited(path, data)
+    members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    _check_size(sum(member.file_size for member in members), MAX_BYTES, "bytes once unpacked")
+    if all(member.filename.endswith(".npy") for member in members):
+        return _checked_arrays(dict(np.load(io.BytesIO(data), allow_pickle=False)))
+    return _workbook(path, data, sheet)
+
+
+def _checked_arrays(arrays: dict[str, np.ndarray]) -> pd.DataFrame | dict[str, np.ndarray]:
+    first = next(iter(arrays.values()))
+    return pd.DataFrame(first) if len(arrays) == 1 and first.dtype.names else arrays
+
+
+def _workbook(path: Path, data: bytes, sheet: str | None) -> pd.DataFrame:
+    book = require("openpyxl", "files").load_workbook(
+        io.BytesIO(data), read_only=True, data_only=True
+    )
+    grids = {}
+    for page in book.worksheets:
+        if page.title.casefold() == sheet.casefold() if sheet else page.sheet_state == "visible":
+            page.reset_dimensions()
+            rows = [["" if cell is None else str(cell) for cell in row] for row in page.values]
+            if sum(sum(map(bool, row)) >= 2 for row in rows) >= 3 or sheet:
+                grids[page.title] = rows
+    if len(grids) != 1:
+        raise InputError(f"choose a sheet of {path} with --sheet: {', '.join(book.sheetnames)}")
+    return _table(path, *grids.values())
+
+
+def _delimited(path: Path, data: bytes) -> pd.DataFrame:
+    import charset_normalizer
+    import clevercsv
+
+    decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text, xlsx, Parquet, .npy, .npz or a study store")
+    text = str(decoded).lstrip("\ufeff")
+    # The end of the file has no title. Between tabs or semicolons, a comma is decimal.
+    lines = [line for line in text[-20_000:].splitlines()[-30:] if line.strip()]
+    body = lines[len(lines) // 3 :]
+    offered = [mark for mark in "\t;|" if sum(mark in line for line in body) > len(body) / 2]
+    offered = offered or [mark for mark in "," if any(mark in line for line in body)] or [" "]
+    dialect = clevercsv.Sniffer().sniff("\n".join(body), delimiters=offered)
+    separator = (dialect and dialect.delimiter) or offered[0]
+    stream = io.StringIO(text, newline=None)
+    source = (
+        (line.strip().removeprefix("#").strip() for line in stream) if separator == " " else stream
+    )
+    return _table(path, list(csv.reader(source, delimiter=separator, skipinitialspace=True)))
+
+
+def _table(path: Path, rows: list[list[str]]) -> pd.DataFrame:
+    _check_size(len(rows) * max(map(len, rows), default=0), MAX_CELLS, "cells")
+    try:
+        return table_from_grid(rows)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _check_size(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"a file may have at most {limit:,} {unit}")

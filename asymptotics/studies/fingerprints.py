@@ -1,0 +1,180 @@
+"""A digest of what a trial computes: its code, and the user's code and data that it refers to.
+
+Comments, line numbers and file names do not count. Installed packages count by name alone, except
+the trial's own and this one.
+"""
+
+import dis
+import functools
+import hashlib
+import importlib.util
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), range, np.generic)
+BOOKKEEPING = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
+CLASS_CACHES = ("__slotnames__", "__annotations__", "__dataclass_fields__", "__dataclass_params__")
+
+
+def fingerprint(trial: Any, *more: Any) -> str:
+    module = getattr(getattr(trial, "func", trial), "__module__", None) or ""
+    return _Digest(module.partition(".")[0]).of((trial, *more)).hex()
+
+
+class _Digest:
+    def __init__(self, package: str) -> None:
+        homes = (_file(name).removesuffix("__init__.py") for name in (package, "asymptotics"))
+        self.own = tuple(home for home in homes if os.path.isabs(home))
+        self.open: set[int] = set()
+        self.known: dict[int, tuple[Any, bytes]] = {}  # holds each value, so that ids stay unique
+        paths = sysconfig.get_paths()
+        self.installed = (paths["stdlib"], *site.getsitepackages(), site.getusersitepackages())
+
+    def of(self, value: Any) -> bytes:
+        if isinstance(value, ATOMS):
+            return hashlib.blake2b(repr(value).encode(errors="replace"), digest_size=16).digest()
+        if id(value) in self.open:
+            return b"cycle"
+        if id(value) not in self.known:
+            self.open.add(id(value))
+            digest = hashlib.blake2b(type(value).__name__.encode(), digest_size=16)
+            for part in self.parts(value):
+                digest.update(part if isinstance(part, memoryview) else self.of(part))
+            self.open.remove(id(value))
+            self.known[id(value)] = value, digest.digest()
+        return self.known[id(value)][1]
+
+    def parts(self, value: Any) -> Iterator[Any]:
+        match value:
+            case ModuleType():
+                yield value.__name__
+            case FunctionType() if self.is_users(value.__code__.co_filename):
+                yield from self.function(value)
+            case FunctionType():
+                # A library's closure or decorator may hold the user's own values and code.
+                local = "<locals>" in value.__code__.co_qualname
+                yield value.__module__, value.__qualname__, _closure(value) if local else None
+            case CodeType():
+                yield from _instructions(value)
+            case MethodType():
+                yield value.__func__, value.__self__
+            case type() if self.is_users(_file(value.__module__)):
+                skipped = (*BOOKKEEPING, *CLASS_CACHES)
+                yield value.__bases__, {k: v for k, v in vars(value).items() if k not in skipped}
+            case type():
+                yield value.__module__, value.__qualname__
+            case property():
+                yield value.fget
+            case functools.cached_property():
+                yield value.func
+            case staticmethod() | classmethod() | functools._lru_cache_wrapper():
+                yield value.__wrapped__
+            case np.ndarray() if not value.dtype.hasobject:
+                yield str(value.dtype), value.shape, getattr(value, "mask", None)
+                yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+            case np.random.RandomState() if value is np.random.mtrand._rand:
+                yield "numpy's global generator, which scipy's laws hold but a trial must not use"
+            case set() | frozenset():
+                yield from sorted(map(self.of, value))
+            case Mapping():
+                yield from (part for item in value.items() for part in item)
+            case list() | tuple():
+                yield from value
+            case _:
+                yield from self.state(value)
+
+    def function(self, function: FunctionType) -> Iterator[Any]:
+        yield function.__code__, function.__defaults__, function.__kwdefaults__
+        codes = list(_nested(function.__code__))
+        steps = [
+            s for code in codes for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG"
+        ]
+        loaded = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+        used = [function.__globals__[name] for name in loaded if name in function.__globals__]
+        used += _closure(function)
+        yield from used
+        imported = [
+            self.imported("." * steps[k - 2].argval + step.argval, steps[k - 1].argval, function)
+            for k, step in enumerate(steps)
+            if step.opname == "IMPORT_NAME"
+        ]
+        modules = [value for value in (*used, *imported) if isinstance(value, ModuleType)]
+        names = sorted({name for code in codes for name in code.co_names})
+        for module in modules:  # grows as the user's submodules turn up
+            if self.is_users(_file(module.__name__)):
+                found = [getattr(module, name) for name in names if name in dir(module)]
+                modules += [v for v in found if isinstance(v, ModuleType) and v not in modules]
+                yield from found
+
+    def imported(self, name: str, wanted: Any, function: FunctionType) -> ModuleType | None:
+        """What an import inside `function` would give, if that is the user's code."""
+        with suppress(ImportError, ValueError):
+            name = importlib.util.resolve_name(name, function.__globals__.get("__package__"))
+            spec = importlib.util.find_spec(name.partition(".")[0])
+            if (
+                spec
+                and spec.origin not in ("built-in", "frozen")
+                and self.is_users(spec.origin or "")
+            ):
+                return __import__(name, fromlist=wanted or ())
+        return None
+
+    def state(self, value: Any) -> Iterator[Any]:
+        yield type(value)
+        if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+            yield (
+                value.detach().cpu().tolist()
+                if value.dtype == torch.bfloat16
+                else value.numpy(force=True)
+            )
+            return
+        try:
+            reduced = value.__reduce_ex__(4)
+        except Exception:  # a lock, file or connection has no state that a result could rest on
+            return
+        if isinstance(reduced, str):
+            yield reduced
+        else:
+            yield from (list(part) if isinstance(part, Iterator) else part for part in reduced)
+
+    def is_users(self, file: str) -> bool:
+        return file.startswith(self.own) or not file.startswith((*self.installed, "<frozen"))
+
+
+def _file(module: str) -> str:
+    """Where a module's code lies; a notebook's or a script's counts as the user's."""
+    if module in sys.builtin_module_names:
+        return "<frozen>"
+    return getattr(sys.modules.get(module), "__file__", None) or ""
+
+
+def _closure(function: FunctionType) -> list[Any]:
+    contents = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # not assigned yet
+            contents.append(cell.cell_contents)
+    return contents
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _instructions(code: CodeType) -> Iterator[Any]:
+    """The bytecode with its operands, which leaves out the docstring and the layout."""
+    yield code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    for step in dis.get_instructions(code):
+        if step.opname not in ("NOP", "EXTENDED_ARG"):
+            yield step.opname
+            yield code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval

@@ -1,0 +1,99 @@
+import dataclasses
+import json
+
+import pytest
+
+import asymptotics as asy
+
+
+def says(verdict):
+    return lambda run: asy.Evidence(verdict, "So it seems.", {"draw": run.rng("draw").random()})
+
+
+def crashes(run):
+    raise ZeroDivisionError("by $5 <b>")
+
+
+def claim(name, experiment, control):
+    control = asy.Control("The opposite.", control)
+    return asy.Claim(id=name, title=name, statement="$x^2$", experiment=experiment, control=control)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "control", "verdict"),
+    [
+        (says("supported"), says("refuted"), "supported"),
+        (says("refuted"), says("proved"), "refuted"),
+        (says("supported"), says("supported"), "inconclusive"),
+        (says("refuted"), says("refuted"), "inconclusive"),
+        (says("proved"), says("inconclusive"), "inconclusive"),
+        (says("proved"), crashes, "error"),
+        (lambda run: True, says("refuted"), "error"),
+    ],
+)
+def test_a_verdict_stands_only_if_its_control_flips(experiment, control, verdict):
+    assert asy.verify(claim("a", experiment, control), jobs=1)["a"].verdict == verdict
+
+
+def test_a_crash_stops_no_other_claim_and_numbers_are_the_same_alone():
+    sound = claim("sound", says("supported"), says("refuted"))
+    whole = asy.verify(claim("broken", crashes, says("refuted")), sound, seed=5, jobs=1)
+    assert [result.verdict for result in whole.claims] == ["error", "supported"]
+    assert whole["sound"].evidence == asy.verify(sound, seed=5, jobs=1)["sound"].evidence
+    assert whole["sound"].evidence != asy.verify(sound, seed=6, jobs=1)["sound"].evidence
+
+
+def test_the_record_is_immutable_versioned_and_survives_saving(tmp_path):
+    audit = asy.verify("merging-inequality", claim("broken", crashes, crashes), jobs=1)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        audit.claims[0].verdict = "refuted"
+    with pytest.raises(TypeError):
+        audit.claims[0].evidence.numbers["steps"] = 0
+    audit.save(tmp_path)
+    assert asy.Audit.load(tmp_path) == audit
+    assert "by $5 &lt;b&gt;" in (tmp_path / "index.html").read_text()
+    stored = json.loads((tmp_path / "results.json").read_text())
+    (tmp_path / "results.json").write_text(json.dumps(stored | {"format": stored["format"] + 1}))
+    with pytest.raises(asy.InputError, match="newer release"):
+        asy.Audit.load(tmp_path)
+
+
+def test_a_run_with_a_store_does_not_simulate_twice(tmp_path):
+    log = str(tmp_path / "log")
+
+    def trial(n, rng):
+        with open(log, "a") as file:
+            file.write(".")
+        return rng.random()
+
+    def experiment(run):
+        return asy.Evidence(
+            "supported", "", {"sum": run.sweep("s", trial, [1], 4).frame["value"].sum()}
+        )
+
+    stored = claim("a", experiment, says("refuted"))
+    first, second = (asy.verify(stored, jobs=1, store=tmp_path / "s.db")["a"] for _ in range(2))
+    assert first.evidence == second.evidence
+    assert (tmp_path / "log").read_text() == "...."
+
+
+def test_the_command_writes_a_report_and_prints_only_json(command, tmp_path):
+    result = command("verify", "ho-dinh/merging-inequality", "--json", "--out", tmp_path)
+    (only,) = result.json["claims"]
+    assert (result.status, only["verdict"], only["control"]["verdict"]) == (0, "proved", "refuted")
+    assert json.loads((tmp_path / "results.json").read_text()) == result.json
+
+
+def test_a_users_own_file_is_never_overwritten(command, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    assert command("verify", "merging-inequality", "--out", tmp_path).status == 2
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["theorem-34"], ["--seed", "-1"], ["--jobs", "0"], ["--profile", "huge"], ["--what"]],
+)
+def test_bad_arguments_get_one_line(command, tmp_path, arguments):
+    result = command("verify", *arguments, "--out", tmp_path)
+    assert (result.status, result.out, len(result.err.strip().splitlines())) == (2, "", 1)

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+import sympy
+from sympy import Rational, log, oo, sqrt
+
+import asymptotics as asy
+from asymptotics.inference.orders import Condition, decay_exponent, n
+from asymptotics.inference.signs import is_nonnegative
+from verify.ho_dinh import merging_inequality as merging
+from verify.ho_dinh.two_steps import DESIGN, FIXED, VANISHING
+
+x, y = sympy.symbols("x y", real=True)
+t = sympy.Symbol("t", nonnegative=True)
+
+
+def test_signs_that_can_be_proved():
+    assert is_nonnegative(x**2 + y**2 - 2 * x * y)
+    assert is_nonnegative(1 + t / 2 - sqrt(1 + t))
+    assert is_nonnegative(t**2 - t, given=[t >= 1])
+    assert not is_nonnegative(t**2 - t)
+
+
+def test_no_expression_that_goes_negative_is_proved_non_negative():
+    rng, grid, proved = np.random.default_rng(0), np.geomspace(1e-4, 1e4, 200), 0
+    for a, b, c, d, e in rng.integers(-2, 4, size=(120, 5)).tolist():
+        expression = a + b * t + c * sqrt(abs(d) + 1 + abs(e) * t**2)
+        if is_nonnegative(expression):
+            proved += 1
+            assert np.min(sympy.lambdify(t, expression)(grid)) > -1e-9, expression
+    assert 30 < proved < 110
+
+
+def test_one_false_step_spoils_a_proof_without_refuting_the_claim():
+    steps = [asy.Step("", (x + y) ** 2, "=", x**2 + 2 * x * y + y**2), asy.Step("", x, "<=", x**2)]
+    assert asy.prove(steps[:1], "").verdict == "proved"
+    assert asy.prove(steps, "").verdict == asy.prove([], "").verdict == "inconclusive"
+
+
+def test_the_sharp_merging_constant_is_proved_and_one_a_hair_larger_is_refuted():
+    assert merging.check(merging.SHARP).verdict == "proved"
+    assert merging.check(merging.SHARP * (1 + Rational(1, 10**30))).verdict == "refuted"
+
+
+def test_the_sharp_merging_bound_holds_at_random_points():
+    rng = np.random.default_rng(0)
+    for count in range(2, 7):
+        size, weights = rng.uniform(-1, 1, 5000), rng.uniform(-1, 1, (count, 5000))
+        saving = np.hypot(size, weights).sum(axis=0) - np.hypot(size, weights.sum(axis=0))
+        assert (saving >= float(merging.SHARP.subs(merging.K, count)) * size**2).all()
+
+
+@pytest.mark.parametrize(
+    ("a", "nu"), [(Rational(3, 8), 2), (Rational(1, 4), 6), (Rational(1, 20), 4)]
+)
+def test_the_exponent_of_the_bound_matches_its_closed_form(a, nu):
+    terms = type(DESIGN)(zeta=n**-a).bound(nu)
+    assert decay_exponent(sum(terms)) == min(Rational(1, 2) - a, Rational(1, 2 * nu), a / (nu - 1))
+
+
+def test_schedules_are_checked_against_each_condition():
+    def met(design):
+        return [condition.holds for condition in design.conditions()]
+
+    assert met(DESIGN) == [True] * 4
+    assert met(FIXED)[:3] == [False, True, False]
+    assert met(VANISHING) == [True, False, True, False]
+    assert met(type(DESIGN)(lam=1 / sqrt(n))) == [True, True, True, False]
+    assert not Condition("", (n, 1 / log(n)), oo).holds
+
+
+@pytest.mark.parametrize(
+    ("chance", "reps", "verdict"),
+    [
+        (lambda n: 1 - 20 / n, 60, "supported"),
+        (lambda n: 0.5, 100, "refuted"),
+        (lambda n: np.log(n) / 20, 400, "inconclusive"),
+        (lambda n: 1, 3, "inconclusive"),
+    ],
+)
+def test_a_probability_that_tends_to_one(chance, reps, verdict):
+    rng = np.random.default_rng(0)
+    events = {size: rng.random(reps) < chance(size) for size in (100, 1000, 10_000, 100_000)}
+    assert asy.tends_to_one(events, "it").verdict == verdict
+
+
+def test_failed_replicates_decide_nothing():
+    events = {size: np.where(np.arange(100) < 50, np.nan, 1.0) for size in (10, 100, 1000)}
+    assert asy.tends_to_one(events, "it").verdict == "inconclusive"

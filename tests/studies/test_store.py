@@ -1,0 +1,154 @@
+import importlib
+import sqlite3
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.studies import store as stores
+from asymptotics.studies.fingerprints import fingerprint
+from asymptotics.studies.sweeps import EditedTrial
+
+
+def draw(n, rng):
+    return {"error": rng.random() / n, "wild": np.inf}
+
+
+def defined(source):
+    namespace = {"np": np, "stats": stats, "partial": partial, "__name__": "notebook"}
+    exec(source, namespace)
+    return namespace["trial"]
+
+
+def test_a_store_extends_without_redoing_work(tmp_path):
+    calls = []
+
+    def trial(n, rng):
+        calls.append(n)
+        return draw(n, rng)
+
+    asy.sweep(trial, [1, 2], 5, store=tmp_path / "s.db")
+    extended = asy.sweep(trial, [1, 2, 3], 8, store=tmp_path / "s.db")
+    assert len(calls) == 24
+    assert_frame_equal(extended.frame, asy.sweep(draw, [1, 2, 3], 8).frame, check_exact=True)
+    assert_frame_equal(extended.frame, asy.Study.load(tmp_path / "s.db").frame, check_exact=True)
+    assert len(asy.sweep(trial, [2], 3, store=tmp_path / "s.db").frame) == 3
+    assert len(asy.Study.load(tmp_path / "s.db").frame) == len(calls) == 24
+
+
+def test_an_edited_trial_starts_afresh_and_the_old_results_stay(tmp_path):
+    old, new = (defined(f"def trial(n, rng): return {value}") for value in (1, 2))
+    asy.sweep(old, [1], 3, store=tmp_path / "s.db")
+    with pytest.warns(EditedTrial, match="experiment 1"):
+        assert set(asy.sweep(new, [1], 5, store=tmp_path / "s.db").frame["value"]) == {2}
+    assert asy.Study.load(tmp_path / "s.db", experiment=1).frame["value"].tolist() == [1] * 3
+    assert asy.Study.load(tmp_path / "s.db").frame["value"].tolist() == [2] * 5
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "SIGMA = {}\ndef trial(n, rng): return SIGMA",
+        "def helper(): return {}\ndef trial(n, rng): return [helper() for _ in range(n)][0]",
+        "def make(c): return lambda n, rng: c\ntrial = make({})",
+        "def trial(n, rng, c={}): return c",
+        "def f(c, n, rng): return c\ntrial = partial(f, {})",
+        "DATA = np.zeros(5000); DATA[2500] = {}\ndef trial(n, rng): return DATA.sum()",
+        "LAW = stats.t({})\ndef trial(n, rng): return LAW.rvs(random_state=rng)",
+        "class Fit:\n def run(self): return {}\ndef trial(n, rng): return Fit().run()",
+        "import pandas as pd\nT = pd.DataFrame(dict(a=['x{}']))\ndef trial(n, rng): return len(T)",
+        "import functools\n@functools.cache\ndef g(): return {}\ndef trial(n, rng): return g()",
+        "@np.vectorize\ndef g(x): return {}\ndef trial(n, rng): return g(n)",
+        "import torch\nW = torch.ones(3) * {}\ndef trial(n, rng): return W.sum()",
+    ],
+)
+def test_the_fingerprint_follows_what_a_trial_uses(source):
+    first, again, edited = (fingerprint(defined(source.format(value))) for value in (3, 3, 4))
+    assert first == again != edited
+
+
+def test_comments_docstrings_and_unused_names_are_no_edit():
+    plain = defined("def trial(n, rng): return n + 1.5")
+    noted = defined("OTHER = 2\n\ndef trial(n, rng):\n  'Why.'\n  # how\n  return (n\n + 1.5)")
+    assert fingerprint(plain) == fingerprint(noted)
+
+
+@pytest.mark.parametrize(
+    "use", ["import helpers; return helpers.f()", "from helpers import f; return f()"]
+)
+def test_an_edit_to_a_module_imported_inside_the_trial_is_seen(tmp_path, monkeypatch, use):
+    monkeypatch.syspath_prepend(tmp_path)
+    seen = set()
+    for value in (1, 22):
+        (tmp_path / "helpers.py").write_text(f"def f(): return {value}")
+        importlib.invalidate_caches()
+        seen.add(fingerprint(defined(f"def trial(n, rng): {use}")))
+        del sys.modules["helpers"]
+    assert len(seen) == 2
+
+
+def test_failures_are_stored_and_retried_on_their_own_seeds(tmp_path):
+    flag = str(tmp_path / "mended")
+
+    def trial(n, rng):
+        value = rng.random()
+        if value < 0.5:
+            open(flag).close()
+        return value
+
+    options = {"n": [1], "reps": 12, "store": tmp_path / "s.db"}
+    failed = asy.sweep(trial, **options).failures
+    open(flag, "w").close()
+    assert_frame_equal(asy.sweep(trial, **options).failures, failed)
+    assert len(failed) and "FileNotFoundError" in failed["failure"].iloc[0]
+    assert_frame_equal(
+        asy.sweep(trial, retry=True, **options).frame, asy.sweep(trial, [1], 12).frame
+    )
+
+
+def foreign_database(path):
+    with sqlite3.connect(path) as connection:
+        connection.execute("CREATE TABLE patients (name)")
+
+
+def newer_store(path):
+    asy.sweep(draw, [1], 1, store=path)
+    sqlite3.connect(path).execute("PRAGMA user_version = 99")
+
+
+def truncated_store(path):
+    asy.sweep(draw, [1], 2000, store=path)
+    path.write_bytes(path.read_bytes()[:30_000])
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (foreign_database, "not a study store"),
+        (lambda path: path.write_text("n,error\n" * 50), "not a study store"),
+        (lambda path: path.write_text("x"), "not a study store"),
+        (newer_store, "newer release"),
+        (truncated_store, "damaged"),
+    ],
+)
+def test_a_file_that_is_no_usable_store_is_refused_and_left_alone(tmp_path, make, message):
+    path = tmp_path / "s.db"
+    make(path)
+    before = path.read_bytes()
+    with pytest.raises(asy.InputError, match=message):
+        asy.sweep(draw, [1], 2, store=path)
+    assert path.read_bytes() == before
+
+
+def test_a_locked_store_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(stores, "PATIENCE", 0.05)
+    asy.sweep(draw, [1], 1, store=tmp_path / "s.db")
+    other = sqlite3.connect(tmp_path / "s.db")
+    other.execute("BEGIN EXCLUSIVE")
+    with pytest.raises(asy.InputError, match="locked"):
+        asy.sweep(draw, [1], 2, store=tmp_path / "s.db")
+    other.close()
