@@ -36,3 +36,16 @@ def test_boundedness_is_decided_only_when_algebra_and_simulation_agree(
     seen = fit_growth({n: rng.normal(slope * np.log(np.log(n)), 1, 200) for n in (30, 30_000)})
     monkeypatch.setattr(bounded_overfitting, "growth", lambda run, margin: seen)
     assert bounded_overfitting.is_bounded(Run(), margin).verdict == verdict
+
+
+def test_only_an_undecided_setting_is_taken_to_a_larger_n(monkeypatch):
+    def gains(run, setting, n, reps):
+        unlucky = setting is SETTINGS[1] and n == 500
+        return (
+            stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) + 0.24 * unlucky
+        )  # just past the floor
+
+    monkeypatch.setattr(theorem_2_4, "gains", gains)
+    checks = theorem_2_4.compare(Run(), lambda run, setting: stats.chi2(3)).values()
+    assert [check.sizes[-1] for check in checks] == [500, 1000, 500, 500, 500, 500]
+    assert all(check.verdict is Verdict.SUPPORTED for check in checks)
