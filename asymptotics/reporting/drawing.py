@@ -14,6 +14,7 @@ from asymptotics.reporting.plots import Band, Cloud, Contours, Layer, Line, Plot
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe–Ito
 GREY = "#777777"
 MARKERS = "os^Dv<>"
+CROWD = 50  # more points than this are drawn small and faint
 SIZE = (4.8, 3.7)
 STYLE: dict[Any, Any] = {
     "font.size": 11,
@@ -77,7 +78,8 @@ def _draw_layer(layer: Layer, ax: Axes) -> None:
             ax.fill_between(layer.x, layer.low, layer.high, alpha=0.2, linewidth=0, **look)
         case Points():
             marker = MARKERS[(layer.colour or 0) % len(MARKERS)]
-            line = "solid" if layer.joined else "none"
-            ax.plot(layer.x, layer.y, marker=marker, markersize=4.5, linestyle=line, **look)
+            line = "-" if layer.joined else " "
+            size, alpha = (4.5, 1.0) if np.size(layer.x) <= CROWD else (2.5, 0.45)
+            ax.plot(layer.x, layer.y, line, marker=marker, markersize=size, alpha=alpha, **look)
             if layer.low is not None and layer.high is not None:
-                ax.vlines(layer.x, layer.low, layer.high, color=colour, linewidth=1.2)
+                ax.vlines(layer.x, layer.low, layer.high, color=colour, lw=size / 4, alpha=alpha)

@@ -31,7 +31,8 @@ def rate_plot(rates: Mapping[str, Rate], beside: Mapping[str, Theory] | None = N
     for index, rate in enumerate(rates.values()):
         if rate.theory and beside is None:
             n = _grid(rate)
-            level = np.mean(rate.curve.y - rate.theory.log(rate.curve.n))
+            ratio = rate.curve.y - rate.theory.log(rate.curve.n)
+            level = ratio.max() if rate.theory.upper_bound else ratio.mean()
             label = "" if index else f"theory: ${rate.theory.latex}$"
             layers.append(Line(n, np.exp(level + rate.theory.log(n)), label, 6, "dashed"))
     first = next(iter(rates.values()))
