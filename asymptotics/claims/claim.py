@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from asymptotics.claims.run import Run
 from asymptotics.inference.evidence import Evidence
@@ -23,8 +24,13 @@ class Control:
 class Claim:
     """A statement with the experiment that tests it.
 
-    The experiment's verdict stands only if the control gets the opposite one. `rests_on` names
-    the claims that its proof uses, and `design` says in words what the experiment does.
+    The experiment's verdict stands only if the control gets the opposite one: for a false claim,
+    the control is its repair, and `survives` says what is left standing. `rests_on` names the
+    claims that its proof uses, and `design` says in words what the experiment does.
+
+    `settings` is a frozen dataclass that users may change. The experiment finds it in
+    `run.settings`, and `design` may be a function of it. If it has a method `broken()`, that lists
+    the claim's hypotheses that it breaks.
     """
 
     id: str
@@ -34,4 +40,9 @@ class Claim:
     control: Control
     assumptions: Sequence[str] = ()
     rests_on: Sequence[str] = ()
-    design: Prose = ()
+    design: Prose | Callable[[Any], Prose] = ()
+    survives: Prose = ()
+    remarks: Prose = ()
+    settings: Any = None
+    paper: str = ""  # by default, the first line of the docstring of its package or file
+    file: str = ""  # set when it is read from a user's file

@@ -1,24 +1,31 @@
-"""Find claims: in the packages named by the `asymptotics.papers` entry points."""
+"""Find claims: in a user's file, or in the packages of the `asymptotics.papers` entry points."""
 
 import difflib
 import importlib
 import pkgutil
 import re
+import sys
+import traceback
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
 
 from asymptotics.claims.claim import Claim, Control
 from asymptotics.claims.run import Run
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence
 
+FILE = re.compile(r"(.+\.py)(?:::(.+))?", re.IGNORECASE)
 
-def find_claims(*names: str | Claim) -> list[Claim]:
-    """The claims with these ids, or of these papers; with no name, all that are installed.
 
-    An id may leave out its paper where that is unambiguous.
+def find_claims(*names: str | Path | Claim) -> list[Claim]:
+    """The claims with these ids, papers or files; with no name, all that are installed.
+
+    An id may leave out its paper where that is unambiguous. `paper.py::id` is one claim of a file.
     """
-    needed = not names or any(isinstance(name, str) for name in names)
+    needed = not names or any(isinstance(name, str) and not FILE.fullmatch(name) for name in names)
     installed = list(_installed()) if needed else []
     chosen = [claim for name in names for claim in _named(name, installed)] if names else installed
     by_id = {claim.id: claim for claim in chosen}
@@ -28,11 +35,16 @@ def find_claims(*names: str | Claim) -> list[Claim]:
     return list(by_id.values())
 
 
-def _named(name: str | Claim, installed: list[Claim]) -> list[Claim]:
+def _named(name: str | Path | Claim, installed: list[Claim]) -> list[Claim]:
     if isinstance(name, Claim):
         return [name]
-    wanted = name.lower().strip("/")
-    found = [claim for claim in installed if wanted in (claim.id, claim.id.partition("/")[0])]
+    if file := FILE.fullmatch(str(name)):
+        claims = _in_file(Path(file[1]))
+        return _named(file[2], claims) if file[2] else claims
+    wanted = str(name).lower().strip("/")
+    found = [
+        claim for claim in installed if wanted in (claim.id.lower(), claim.id.partition("/")[0])
+    ]
     short = [claim for claim in installed if wanted == claim.id.partition("/")[2]]
     if not found and len(short) > 1:
         raise InputError(f"{name!r} could be {' or '.join(claim.id for claim in short)}")
@@ -52,7 +64,33 @@ def _installed() -> Iterator[Claim]:
             for module in pkgutil.iter_modules(package.__path__)
             for claim in _in_module(paper.name, package.__name__, module.name)
         }
-        yield from sorted(claims.values(), key=_reading_order)
+        yield from (_of(package, claim) for claim in sorted(claims.values(), key=_reading_order))
+
+
+def _of(source: ModuleType, claim: Claim) -> Claim:
+    title = (source.__doc__ or "").strip().partition("\n")[0].rstrip(".")
+    return claim if claim.paper else replace(claim, paper=title)
+
+
+def _in_file(path: Path) -> list[Claim]:
+    """Run the file. It is left unimportable, so that its functions travel to workers by value."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    module = ModuleType(f"claims in {path.name}".replace(".", " "))
+    module.__file__, sys.modules[module.__name__] = str(path.absolute()), module
+    try:
+        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == module.__file__]
+        raise InputError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    finally:
+        del sys.modules[module.__name__]
+    values = [v for top in vars(module).values() for v in (top if type(top) is list else [top])]
+    claims = {id(value): value for value in values if isinstance(value, Claim)}
+    if not claims:
+        raise InputError(f"{path} defines no asymptotics.Claim")
+    return [replace(_of(module, claim), file=str(path)) for claim in claims.values()]
 
 
 def _in_module(paper: str, package: str, name: str) -> Iterable[Claim]:

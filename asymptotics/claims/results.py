@@ -1,6 +1,7 @@
 """The versioned records from which every output of `verify` is rendered."""
 
 import json
+from dataclasses import field
 from pathlib import Path
 from typing import Self
 
@@ -15,10 +16,8 @@ from asymptotics.reporting.document import (
     Bullets,
     Code,
     Described,
-    Document,
     Heading,
     Link,
-    Section,
     Table,
     Text,
     literal,
@@ -26,13 +25,8 @@ from asymptotics.reporting.document import (
 from asymptotics.reporting.records import Many, Named, record
 
 FORMAT = 1
-FILES = ("results.json", "index.html")
-LEGEND = (
-    "Proved: every algebraic step was checked exactly. Supported: a test with the power to refute "
-    "the claim did not. Refuted: there is an exact witness, or a rejection at a small, stated "
-    "error rate. A verdict stands only if the claim's control, a nearby statement of the opposite "
-    "truth, gets the opposite verdict from the same code. Brackets hold 95% Monte Carlo intervals."
-)
+FILES = ("results.json", "index.html", "errata.html")
+PDF_FILES = ("report.pdf", "errata.pdf")
 
 
 @record
@@ -45,7 +39,7 @@ class ControlResult:
 
 @record
 class ClaimResult(Described):
-    """`verdict` is the evidence's, unless the control crashed or failed to flip it."""
+    """`verdict` is the evidence's, unless the control failed or a hypothesis is broken."""
 
     id: str
     title: str
@@ -59,6 +53,10 @@ class ClaimResult(Described):
     control: ControlResult
     replay: str
     seconds: float
+    paper: str = ""
+    survives: Many[Block] = ()
+    remarks: Many[Block] = ()
+    broken_hypotheses: Many[str] = ()
 
     def describe(self) -> list[Block]:
         rests_on = Text(f"Its proof rests on {literal(', '.join(self.rests_on))}.")
@@ -67,7 +65,12 @@ class ClaimResult(Described):
             "Assumptions": [Bullets(self.assumptions)] if self.assumptions else [],
             "Design": list(self.design),
             "Evidence": self.evidence.workings(),
-            "Control": [*self.control.statement, *self.control.evidence.describe()],
+            "Control: the repair" if self.verdict is Verdict.REFUTED else "Control": [
+                *self.control.statement,
+                *self.control.evidence.describe(),
+            ],
+            "What survives": list(self.survives) if self.verdict is Verdict.REFUTED else [],
+            "Remarks": list(self.remarks),
             "Replay": [Code(self.replay)],
         }
         return [
@@ -87,6 +90,7 @@ class Audit(Described):
     seconds: float
     workers: int
     versions: Named[str]
+    changes: Named[str] = field(default_factory=dict)
     format: int = FORMAT
 
     def __getitem__(self, id: str) -> ClaimResult:
@@ -99,30 +103,17 @@ class Audit(Described):
         ]
         return [Table(["Claim", "Verdict", "Finding"], rows)]
 
-    def document(self) -> Document:
-        sections = [
-            Section(claim.title, claim.describe(), claim.id, claim.verdict.badge)
-            for claim in self.claims
-        ]
-        facts = [
-            f"Seed {self.seed}, {self.profile} profile.",
-            f"Started {self.started}; took {self.seconds:.0f} s on {self.workers} worker(s).",
-            ", ".join(f"{name} {version}" for name, version in self.versions.items()) + ".",
-        ]
-        about = Section("This run", [Bullets(facts)])
-        return Document(
-            "Do the theorems hold?", [*self.describe(), Text(LEGEND)], [*sections, about]
-        )
-
     def to_json(self) -> str:
         return TypeAdapter(Audit).dump_json(self).decode()
 
-    def save(self, folder: str | Path) -> None:
-        """Write results.json, then index.html, so that a drawing fault loses no result."""
-        from asymptotics.reporting.html import page
+    def save(self, folder: str | Path, *, pdf: bool = False) -> None:
+        """Write results.json first, so that a drawing fault loses no result; then the pages."""
+        from asymptotics.claims import pages
 
         files.write(Path(folder), {FILES[0]: self.to_json()})
-        files.write(Path(folder), {FILES[1]: page(self.document())})
+        files.write(Path(folder), files.rendered(pages.report(self), pdf))
+        errata = files.rendered(pages.errata(self), pdf)
+        files.write(Path(folder), {f"errata{Path(name).suffix}": errata[name] for name in errata})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -26,6 +26,7 @@ class Run:
     jobs: workers.Jobs = 1
     progress: Progress | None = None
     store: Path | None = None
+    settings: Any = None  # the claim's, with the user's changes
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def pick(self, *, quick: T, full: T) -> T:

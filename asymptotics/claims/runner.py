@@ -4,14 +4,15 @@ import platform
 import shlex
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
+from asymptotics.claims import settings
 from asymptotics.claims.claim import Claim, Experiment, Prose
 from asymptotics.claims.discovery import find_claims
 from asymptotics.claims.results import Audit, ClaimResult, ControlResult
@@ -26,15 +27,17 @@ LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "st
 
 
 def verify(
-    *claims: str | Claim,
+    *claims: str | Path | Claim,
     seed: int = 0,
     profile: Profile = "quick",
     jobs: workers.Jobs = -1,
     store: str | Path | None = None,
+    changes: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Audit:
-    """Check claims, given as ids, papers or Claim objects; by default, all that are installed.
+    """Check claims, given as ids, papers, files or Claim objects; by default, all installed.
 
+    `changes` sets fields of the claims' settings, such as {"hidden": 8, "noise": "t(3)"}.
     With a `store`, the simulations resume. `progress(id, done, total)` is called as work advances.
     """
     if profile not in get_args(Profile):
@@ -46,21 +49,41 @@ def verify(
         with opened(store, create=True):
             pass  # a bad store is bad input, not a crash of each claim
     report = progress or (lambda *_: None)
-    for claim in find_claims(*claims):
+    chosen, changes = find_claims(*claims), changes or {}
+    known = {name: None for claim in chosen for name in settings.names(claim.settings)}
+    if unknown := changes.keys() - known.keys():
+        offered = ", ".join(known) or "none"
+        raise InputError(f"these claims have no setting {min(unknown)!r}: they have {offered}")
+    for claim in [replace(c, settings=settings.changed(c.settings, changes)) for c in chosen]:
         report(claim.id, 0, 1)
-        results.append(_check(claim, replace(run, progress=partial(report, claim.id))))
+        own = replace(run, progress=partial(report, claim.id), settings=claim.settings)
+        results.append(_check(claim, own, _replay(claim, run, changes)))
         report(claim.id, 1, 1)
     versions = {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     seconds = time.perf_counter() - clock
-    return Audit(results, seed, profile, f"{started:%Y-%m-%d %H:%M} UTC", seconds, count, versions)
+    when, shown = f"{started:%Y-%m-%d %H:%M} UTC", {k: settings.text(v) for k, v in changes.items()}
+    return Audit(results, seed, profile, when, seconds, count, versions, shown)
 
 
-def _check(claim: Claim, run: Run) -> ClaimResult:
+def _replay(claim: Claim, run: Run, changes: Mapping[str, Any]) -> str:
+    name = f"{claim.file}::{claim.id}" if claim.file else claim.id
+    words = ["asymptotics", "verify", name, "--seed", str(run.seed), "--profile", run.profile]
+    for key in (key for key in changes if key in settings.names(claim.settings)):
+        words += ["--set", f"{key}={settings.text(changes[key])}"]
+    return shlex.join(words)
+
+
+def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
     clock = time.perf_counter()
     evidence, control = _attempt(claim.experiment, run), _attempt(claim.control.experiment, run)
     verdict, summary = _judge(evidence, control)
     flipped = evidence.verdict.opposes(control.verdict)
-    replay = ["asymptotics", "verify", claim.id, "--seed", str(run.seed), "--profile", run.profile]
+    if broken := settings.broken_hypotheses(claim.settings):
+        verdict = verdict if verdict is Verdict.ERROR else Verdict.INCONCLUSIVE
+        summary = (
+            f"This design breaks a hypothesis ({'; '.join(broken)}), so it does not test the "
+            f"claim. Its conclusion came out {evidence.verdict}: {evidence.summary}"
+        )
     return ClaimResult(
         id=claim.id,
         title=claim.title,
@@ -69,11 +92,15 @@ def _check(claim: Claim, run: Run) -> ClaimResult:
         statement=_blocks(claim.statement),
         assumptions=claim.assumptions,
         rests_on=claim.rests_on,
-        design=_blocks(claim.design),
+        design=_blocks(claim.design(claim.settings) if callable(claim.design) else claim.design),
         evidence=evidence,
         control=ControlResult(_blocks(claim.control.statement), control.verdict, flipped, control),
-        replay=shlex.join(replay),
+        replay=replay,
         seconds=time.perf_counter() - clock,
+        paper=claim.paper,
+        survives=_blocks(claim.survives),
+        remarks=_blocks(claim.remarks),
+        broken_hypotheses=broken,
     )
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from asymptotics.cli.options import assignments
+
 
 def verify(
     *claims: str,
@@ -14,6 +16,8 @@ def verify(
     seed: int = 0,
     jobs: int = -1,
     out: Path = Path("reports/latest"),
+    changes: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    pdf: bool = False,
     store: Path | None = None,
     scheduler: str | None = None,
     json: bool = False,
@@ -24,7 +28,7 @@ def verify(
     Parameters
     ----------
     claims
-        Claim ids or papers, such as ho-dinh/lemma-3.2 or rynkiewicz. By default, all.
+        Claim ids, papers or files, such as ho-dinh/lemma-3.2 or my_paper.py. By default, all.
     profile
         The full profile has larger samples and more replicates.
     seed
@@ -32,7 +36,11 @@ def verify(
     jobs
         Worker processes, or -1 for every core. The numbers do not depend on it.
     out
-        The folder for index.html and results.json.
+        The folder for index.html, errata.html and results.json.
+    changes
+        NAME=VALUE changes a setting, as in hidden=8 or "noise=t(3)". --list names them.
+    pdf
+        Also write the report and the errata as PDFs.
     store
         A file that keeps the simulations, so that a run resumes. The full profile has one in --out.
     scheduler
@@ -44,29 +52,43 @@ def verify(
     """
     from json import dumps
 
-    from asymptotics.claims import discovery, results, runner
+    from asymptotics.claims import discovery, results, runner, settings
     from asymptotics.cli.progress import progress_bars
+    from asymptotics.errors import require
     from asymptotics.reporting import files, terminal
-    from asymptotics.reporting.document import Table
+    from asymptotics.reporting.document import Link, Table
     from asymptotics.studies.workers import connected
 
+    # As when Python runs a script, a claims file may import its neighbours.
+    sys.path += [str(Path(name).absolute().parent) for name in claims if ".py" in name]
     chosen = discovery.find_claims(*claims)
+    listed = [(claim.id, claim.title, settings.names(claim.settings)) for claim in chosen]
     if list_only and json:
-        print(dumps({"claims": [{"id": claim.id, "title": claim.title} for claim in chosen]}))
+        keys = ("id", "title", "settings")
+        print(dumps({"claims": [dict(zip(keys, row, strict=True)) for row in listed]}))
     elif list_only:
-        terminal.show([Table(["Claim", "Title"], [(claim.id, claim.title) for claim in chosen])])
+        rows = [(Link(id, id), title, ", ".join(names)) for id, title, names in listed]
+        terminal.show([Table(["Claim", "Title", "Settings"], rows)])
     if list_only:
         return 0
-    files.prepare(out, results.FILES)
+    if pdf:
+        require("typst", "pdf")
+    files.prepare(out, results.FILES + (results.PDF_FILES if pdf else ()))
     store = store or (out / "simulations.db" if profile == "full" else None)
     with connected(scheduler, jobs) as pool, redirect_stdout(sys.stderr), progress_bars() as bars:
         audit = runner.verify(
-            *chosen, seed=seed, profile=profile, jobs=pool, store=store, progress=bars
+            *chosen,
+            seed=seed,
+            profile=profile,
+            jobs=pool,
+            store=store,
+            changes=assignments(changes),
+            progress=bars,
         )
     if json:
         print(audit.to_json())
     else:
         terminal.show(audit.describe())
-    audit.save(out)
+    audit.save(out, pdf=pdf)
     print(f"Report: {out / 'index.html'}", file=sys.stderr)
     return int(any(claim.verdict == "error" for claim in audit.claims))

@@ -10,10 +10,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from asymptotics.reporting.plots import Plot
+from asymptotics.reporting.plots import Plot, Tone
 from asymptotics.reporting.records import Many, record
-
-Tone = Literal["strong", "good", "bad", "unsure", "broken"]
 
 
 def literal(text: object) -> str:

@@ -9,13 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from asymptotics.reporting.plots import Band, Cloud, Contours, Layer, Line, Plot, Points
+from asymptotics.reporting.plots import Band, Cloud, Contours, Graph, Layer, Line, Plot, Points
 
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe–Ito
 GREY = "#777777"
 MARKERS = "os^Dv<>"
 CROWD = 50  # more points than this are drawn small and faint
-SIZE = (4.8, 3.7)
+SIZE, WIDE = (4.8, 3.7), (9.6, 4.2)
+TONES = {  # ink and wash, as in the style sheet
+    "strong": ("#004f7c", "#e1f0f9"),
+    "good": ("#00624a", "#e0f4ed"),
+    "bad": ("#9c3d00", "#fde9dc"),
+    "unsure": ("#625400", "#fbf6d4"),
+    "broken": ("#7b2a58", "#f8e4ef"),
+}
 STYLE: dict[Any, Any] = {
     "font.size": 11,
     "axes.titlesize": 11.5,
@@ -31,7 +38,7 @@ def draw(plot: Plot, ax: Axes | None = None) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
+        _, ax = pyplot.subplots(figsize=WIDE if plot.wide else SIZE, layout="constrained")
     ax.set(xscale=plot.x_scale, yscale=plot.y_scale, xlabel=plot.x_label, ylabel=plot.y_label)
     for layer in plot.layers:
         _draw_layer(layer, ax)
@@ -54,13 +61,16 @@ def image(plot: Plot, kind: str) -> bytes:
     file = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with matplotlib.style.context(["default", STYLE]):
-        figure = Figure(figsize=SIZE, layout="constrained")
+        figure = Figure(figsize=WIDE if plot.wide else SIZE, layout="constrained")
         draw(plot, figure.subplots())
         figure.savefig(file, format=kind, dpi=300 if kind == "png" else 150, metadata=undated)
     return file.getvalue()
 
 
 def _draw_layer(layer: Layer, ax: Axes) -> None:
+    if isinstance(layer, Graph):
+        _draw_graph(layer, ax)
+        return
     if isinstance(layer, Contours):
         filled = ax.contourf(layer.x, layer.y, np.array(layer.z), levels=12, cmap="viridis")
         ax.figure.colorbar(filled, ax=ax, label=layer.label)
@@ -83,3 +93,22 @@ def _draw_layer(layer: Layer, ax: Axes) -> None:
             ax.plot(layer.x, layer.y, line, marker=marker, markersize=size, alpha=alpha, **look)
             if layer.low is not None and layer.high is not None:
                 ax.vlines(layer.x, layer.low, layer.high, color=colour, lw=size / 4, alpha=alpha)
+
+
+def _draw_graph(graph: Graph, ax: Axes) -> None:
+    boxes = []
+    for node in graph.nodes:
+        ink, wash = TONES[node.tone]
+        box = {"boxstyle": "round,pad=0.35", "facecolor": wash, "edgecolor": ink}
+        look: dict[str, Any] = {"color": ink, "ha": "center", "va": "center", "size": 9.5}
+        boxes.append(ax.text(node.x, node.y, node.label, bbox=box, **look).get_bbox_patch())
+    for a, b in graph.edges:
+        source, target = graph.nodes[a], graph.nodes[b]
+        false = source.tone == "bad"
+        arrow = {"arrowstyle": "-|>", "patchA": boxes[a], "patchB": boxes[b]}
+        line = {"color": PALETTE[1] if false else GREY, "linestyle": "--" if false else "-"}
+        ax.annotate(
+            "", (target.x, target.y), (source.x, source.y), arrowprops=arrow | line, zorder=4
+        )
+    ax.set(xlim=(-0.6, max(node.x for node in graph.nodes) + 0.6), ylim=(-0.52, 0.52))
+    ax.set_axis_off()

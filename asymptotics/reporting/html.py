@@ -49,8 +49,8 @@ def _formula(latex: str, inline: bool = False) -> Markup:
 
 def _picture(plot: Plot) -> Markup:
     about = f"{plot.title or 'Plot'}: {plot.y_label} against {plot.x_label}"
-    return Markup('<img class="plot" alt="{}" src="{}">').format(
-        about, _data_uri(image(plot, "svg"))
+    return Markup('<img class="plot{}" alt="{}" src="{}">').format(
+        " wide" * plot.wide, about, _data_uri(image(plot, "svg"))
     )
 
 

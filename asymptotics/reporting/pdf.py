@@ -50,7 +50,7 @@ def _block(block: Block) -> dict[str, Any]:
             rows = [[*map(_prose, row)] for row in (block.header, *block.rows)]
             content = {"rows": rows, "caption": _prose(block.caption)}
         case Figure():
-            plots = [image(plot, "svg").decode() for plot in block.plots]
+            plots = [(image(plot, "svg").decode(), 1 + plot.wide) for plot in block.plots]
             content = {"plots": plots, "caption": _prose(block.caption)}
     return {"kind": block.kind, **content}
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+Tone = Literal["strong", "good", "bad", "unsure", "broken"]
 Scale = Literal["linear", "log"]
 
 
@@ -73,7 +74,24 @@ class Contours:
     kind: Literal["contours"] = "contours"
 
 
-Layer = Annotated[Line | Points | Cloud | Band | Contours, Field(discriminator="kind")]
+@record
+class Node:
+    x: float
+    y: float
+    label: str
+    tone: Tone
+
+
+@record
+class Graph:
+    """Labelled boxes, with an arrow for each pair of their indices. It hides the axes."""
+
+    nodes: Many[Node]
+    edges: Many[tuple[int, int]]
+    kind: Literal["graph"] = "graph"
+
+
+Layer = Annotated[Line | Points | Cloud | Band | Contours | Graph, Field(discriminator="kind")]
 
 
 @record
@@ -88,6 +106,7 @@ class Plot:
     y_scale: Scale = "linear"
     x_limits: tuple[float | None, float | None] = (None, None)
     y_limits: tuple[float | None, float | None] = (None, None)
+    wide: bool = False  # takes the place of two
 
     def draw(self, ax: "Axes | None" = None) -> "Axes":
         """Draw on `ax`, or on a new pyplot figure."""

@@ -1,1 +1,1 @@
-"""Ho & Dinh (2021), Searching for Minimal Optimal Neural Networks."""
+"""Ho & Dinh, Searching for Minimal Optimal Neural Networks."""

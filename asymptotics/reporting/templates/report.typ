@@ -41,7 +41,8 @@
     )
   } else if item.kind == "figure" {
     block(breakable: item.plots.len() > 4, {
-      grid(columns: (1fr, 1fr), gutter: 0.6em, ..item.plots.map(plot => svg(plot, 100%)))
+      let cells = item.plots.map(((plot, span)) => grid.cell(colspan: span, svg(plot, 100%)))
+      grid(columns: (1fr, 1fr), gutter: 0.6em, ..cells)
       caption(item.caption)
     })
   }

@@ -1,0 +1,110 @@
+"""Change a claim's settings: a frozen dataclass of its true model, sizes, laws and schedules."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from asymptotics.errors import InputError
+from asymptotics.inference.formulas import parse
+from asymptotics.networks.relu import ReluNetwork
+from asymptotics.networks.tanh import TanhNetwork
+
+LAW = re.compile(r"\s*(?:scipy\.)?(?:stats\.)?(\w+)\s*(?:\((.*)\))?\s*")
+
+
+def names(settings: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(settings)] if settings else []
+
+
+def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
+    """With the changes that name its fields. Text is read as the kind of value that it replaces."""
+    new = {
+        name: read_like(getattr(settings, name), value, name)
+        for name, value in changes.items()
+        if name in names(settings)
+    }
+    return dataclasses.replace(settings, **new) if new else settings
+
+
+def broken_hypotheses(settings: Any) -> list[str]:
+    """What the settings' own `broken()` method finds, if they have one."""
+    return list(settings.broken()) if hasattr(settings, "broken") else []
+
+
+def read_like(default: Any, value: Any, name: str) -> Any:
+    """Numbers, formulas in n, scipy laws such as t(3), and JSON for lists and networks."""
+    is_formula = hasattr(default, "free_symbols")
+    if is_formula and not hasattr(value, "free_symbols"):
+        value = str(value)
+    if not isinstance(value, str) or isinstance(default, str):
+        return value
+    try:
+        if is_formula:
+            return _sequence(value)
+        if hasattr(default, "rvs"):
+            return _law(value)
+        if isinstance(default, int | float) and not isinstance(default, bool):
+            return _number(value, whole=isinstance(default, int))
+        return _structure(default, json.loads(value))
+    except (ValueError, TypeError, IndexError, RecursionError) as error:
+        raise InputError(f"cannot set {name} to {value[:60]!r}: {error}") from error
+
+
+def text(value: Any) -> str:
+    """A value as `read_like` would read it."""
+    if hasattr(value, "dist"):
+        parts = [*map(str, value.args), *(f"{key}={part}" for key, part in value.kwds.items())]
+        return f"{value.dist.name}({', '.join(parts)})"
+    if isinstance(value, TanhNetwork):
+        return json.dumps({"nodes": value.nodes.tolist(), "b2": value.b2})
+    return json.dumps(value) if isinstance(value, bool | tuple) else str(value)
+
+
+def _number(text: str, whole: bool = False) -> float:
+    term = parse(text)
+    if term.variables:
+        raise ValueError("it must be a number")
+    value = float(term.evaluate({}))
+    if whole and value % 1:
+        raise ValueError("it must be a whole number")
+    return int(value) if whole else value
+
+
+def _sequence(text: str) -> Any:
+    from asymptotics.inference.orders import n
+
+    term = parse(text, fractional_powers=True)
+    if term.variables - {"n"}:
+        raise ValueError("it must be a formula in n")
+    return term.to_sympy({"n": n})
+
+
+def _law(text: str) -> Any:
+    from scipy import stats
+
+    from asymptotics.inference.laws import as_law
+
+    call = LAW.fullmatch(text)
+    family = call and getattr(stats, call[1].replace("normal", "norm"), None)
+    if not call or not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+        raise ValueError("it must be a scipy law, such as t(3) or uniform(-1, 2)")
+    parts = [part.rpartition("=") for part in (call[2] or "").split(",") if part.strip()]
+    law = family(
+        *(_number(value) for key, _, value in parts if not key),
+        **{key.strip(): _number(value) for key, _, value in parts if key},
+    )
+    as_law(law)
+    return law
+
+
+def _structure(default: Any, value: Any) -> Any:
+    if isinstance(default, TanhNetwork | ReluNetwork):
+        build = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
+        return build(**value) if isinstance(value, dict) else build(value)
+    if isinstance(default, tuple) and isinstance(value, list):
+        return tuple(value)
+    if not isinstance(value, type(default)):
+        raise ValueError(f"it must be like {default!r}")
+    return value
