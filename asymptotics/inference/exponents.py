@@ -4,9 +4,9 @@
 follows as r → 0. Whatever it finds is a curve, and so a lower bound on ν.
 """
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -15,6 +15,7 @@ import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.inference.lojasiewicz import expressions
+from asymptotics.inference.lojasiewicz.expressions import Point
 from asymptotics.inference.lojasiewicz.networks import RiskLandscape
 from asymptotics.inference.lojasiewicz.readings import Finding
 from asymptotics.inference.lojasiewicz.results import Exponent
@@ -31,6 +32,10 @@ MOST_SYMBOLS, MOST_COORDINATES, MOST_STARTS = 6, 20, 1000
 PRECISE_OCTAVES = (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96)
 SET_OCTAVES = (1, 1.5, *range(2, 8), *range(8, 25, 2))  # a long stride loses its place on the set
 FLOAT_OCTAVES = (1, 1.25, 1.5, 1.75, 2, 2.5, *range(3, 25))
+IN_FLOAT64 = (
+    "The search stayed in float64, since the function could not be read as a formula: {}. "
+    "If it is badly scaled, the true slope may lie out of reach and be larger."
+)
 CREASED = "f has a crease, on which the search can stall and report too small an exponent."
 
 
@@ -51,14 +56,14 @@ def lojasiewicz_exponent(
     f, or the distances to its pieces; ν is then the worst within `box` of `at` in each coordinate.
     """
     _check_search(box, starts)
-    rng = seeds.generator(seeds.derive(seed, "exponent"))
+    plan = _Search(float(box), starts, seeds.generator(seeds.derive(seed, "exponent")))
     if isinstance(f, sympy.Basic):
-        return _of_expression(f, at, distance, box, starts, rng)
+        return plan.expression(f, at, distance)
     if not callable(f):
         raise InputError(
             f"f must be a sympy expression or a torch function, not {type(f).__name__}"
         )
-    return _of_function(f, at, distance, box, starts, rng)
+    return plan.function(f, at, distance)
 
 
 def risk_exponent(
@@ -87,44 +92,59 @@ def risk_exponent(
     return search(landscape, radii, dict.fromkeys(landscape.names, 0.0), starts, rng)
 
 
-def _of_expression(
-    f: Any, at: Any, distance: Any, box: float, starts: int, rng: np.random.Generator
-) -> Exponent:
-    given = (
-        [] if distance is None else distance if isinstance(distance, list | tuple) else [distance]
-    )
-    f, *pieces = map(expressions.check_expression, (f, *given))
-    pieces = [part for each in pieces for part in (each.args if each.func is sympy.Min else [each])]
-    symbols = sorted(set().union(*(each.free_symbols for each in (f, *pieces))), key=str)
-    _check_count("the number of variables", len(symbols), 1, MOST_SYMBOLS)
-    point = expressions.read_point(symbols, at)
-    expressions.check_zero(f, point)
-    landscape = expressions.ExpressionLandscape(f, pieces, point, box)
-    rounded = expressions.is_rounded(f)
-    twin = expressions.ExpressionLandscape(f, pieces, point, box, rng) if rounded else None
-    centre = {str(symbol): float(value) for symbol, value in point.items()}
-    radii = [box * 2.0**-octave for octave in (SET_OCTAVES if pieces else PRECISE_OCTAVES)]
-    result = search(landscape, radii, centre, starts, rng, twin)
-    creased = f.has(*expressions.CREASES) and len(symbols) > 1
-    return replace(result, warnings=[*result.warnings, CREASED]) if creased else result
+@dataclass(frozen=True)
+class _Search:
+    """The search on a user's function, in whichever form it comes."""
 
+    box: float
+    starts: int
+    rng: np.random.Generator
 
-def _of_function(
-    f: Any, at: Any, distance: Any, box: float, starts: int, rng: np.random.Generator
-) -> Exponent:
-    from asymptotics.inference.lojasiewicz import tensors
+    def expression(self, f: Any, at: Any, distance: Any) -> Exponent:
+        given = distance if isinstance(distance, list | tuple) else [distance]
+        f, *pieces = map(expressions.check_expression, [f] if distance is None else [f, *given])
+        symbols = sorted(set().union(*(each.free_symbols for each in (f, *pieces))), key=str)
+        if not 1 <= len(symbols) <= MOST_SYMBOLS:
+            raise InputError(f"f must have 1 to {MOST_SYMBOLS} variables, not {len(symbols)}")
+        point = expressions.read_point(symbols, at)
+        expressions.check_zero(f, point)
+        return self._precise(f, pieces, point)
 
-    point = tensors.read_point(at)
-    _check_count("the length of `at`", len(point), 1, MOST_COORDINATES)
-    probe = point + box * rng.uniform(-0.1, 0.1, len(point))
-    tensors.check_function(f, "f", probe, scalar=True)
-    if distance is not None:
-        tensors.check_function(distance, "distance", probe, scalar=False)
-    landscape = tensors.TensorLandscape(f, distance, point, box)
-    if 1e-14 < abs(value := landscape.value(0 * point)) < math.inf:
-        raise InputError(f"f is {value:.6g} at the given point, not zero")
-    centre = {f"x[{index}]": value for index, value in enumerate(point)}
-    return search(landscape, [box * 2.0**-octave for octave in FLOAT_OCTAVES], centre, starts, rng)
+    def function(self, f: Any, at: Any, distance: Any) -> Exponent:
+        from asymptotics.inference.lojasiewicz import tensors, tracing
+
+        point = tensors.read_point(at)
+        _check_count("the length of `at`", len(point), 1, MOST_COORDINATES)
+        probe = point + self.box * self.rng.uniform(-0.5, 0.5, len(point))
+        tensors.check_functions(f, distance, point, probe)
+        symbols = [sympy.Symbol(f"x[{index}]", real=True) for index in range(len(point))]
+        try:
+            if len(symbols) > MOST_SYMBOLS:
+                raise tracing.Untraceable(f"it has more than {MOST_SYMBOLS} coordinates")
+            (formula,) = tracing.trace(f, symbols, probe)
+            pieces = [] if distance is None else tracing.trace(distance, symbols, probe)
+            centre = expressions.read_point(symbols, point)
+            if expressions.is_zero(formula, centre):
+                return self._precise(formula, pieces, centre)
+            reason = "the given point is its zero only to rounding"
+        except tracing.Untraceable as error:
+            reason = str(error)
+        landscape = tensors.TensorLandscape(f, distance, point, self.box)
+        names = dict(zip(map(str, symbols), point, strict=True))
+        result = search(landscape, self._radii(FLOAT_OCTAVES), names, self.starts, self.rng)
+        return replace(result, warnings=[*result.warnings, IN_FLOAT64.format(reason)])
+
+    def _precise(self, f: sympy.Expr, pieces: list[sympy.Expr], point: Point) -> Exponent:
+        landscape = partial(expressions.ExpressionLandscape, f, pieces, point, self.box)
+        twin = landscape(self.rng) if expressions.is_rounded(f) else None
+        centre = {str(symbol): float(value) for symbol, value in point.items()}
+        radii = self._radii(SET_OCTAVES if pieces else PRECISE_OCTAVES)
+        result = search(landscape(), radii, centre, self.starts, self.rng, twin)
+        creased = f.has(*expressions.CREASES) and len(point) > 1
+        return replace(result, warnings=[*result.warnings, CREASED]) if creased else result
+
+    def _radii(self, octaves: Sequence[float]) -> list[float]:
+        return [self.box * 2.0**-octave for octave in octaves]
 
 
 def _check_search(box: float, starts: int) -> None:

@@ -15,16 +15,17 @@ from asymptotics.errors import InputError
 from asymptotics.inference.lojasiewicz.landscape import Expansion, Landscape, Level, soft_minimum
 from asymptotics.inference.lojasiewicz.precision import Real, Reals
 
+Point = dict[sympy.Symbol, sympy.Expr]
 MOST_OPERATIONS = 2000
 EXACT_DIGITS = 12  # a Float that is no longer than this was typed, not rounded
-ROUNDING = sympy.Rational(1, 10**15)
+ROUNDING = sympy.Rational(1, 10**14)  # generous, since random nudges can nearly cancel
 CREASES = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
 
 
 class ExpressionLandscape(Landscape):
     """f(at + x), with the distances to the pieces of its zero set, if it is more than `at`.
 
-    With `rounding`, every long Float is moved at random by its own rounding error.
+    With `rounding`, every long Float is moved at random by a few rounding errors.
     """
 
     least_digits, most_digits = 30, 1500
@@ -33,7 +34,7 @@ class ExpressionLandscape(Landscape):
         self,
         f: sympy.Expr,
         distances: Sequence[sympy.Expr],
-        at: dict[sympy.Symbol, sympy.Expr],
+        at: Point,
         box: float,
         rounding: np.random.Generator | None = None,
     ) -> None:
@@ -41,6 +42,7 @@ class ExpressionLandscape(Landscape):
         x = sympy.symbols(f"x:{len(at)}", real=True, seq=True)
         shift = {old: at[old] + new for old, new in zip(at, x, strict=True)}
         f, *pieces = (exact(each, rounding).xreplace(shift) for each in (f, *distances))
+        pieces = [d for each in pieces for d in (each.args if each.func is sympy.Min else [each])]
         gradient = [_derivative(f, each) for each in x]
         pairs = combinations_with_replacement(range(len(x)), 2)
         hessian = [_derivative(gradient[row], x[column]) for row, column in pairs]
@@ -79,7 +81,7 @@ def check_expression(expression: Any) -> sympy.Expr:
     return expression
 
 
-def read_point(symbols: list[sympy.Symbol], at: Any) -> dict[sympy.Symbol, sympy.Expr]:
+def read_point(symbols: list[sympy.Symbol], at: Any) -> Point:
     """`at` as a value for each symbol. It maps symbols or names, or lists values in their order."""
     names = [str(symbol) for symbol in symbols]
     if len(set(names)) < len(names):
@@ -103,12 +105,19 @@ def read_point(symbols: list[sympy.Symbol], at: Any) -> dict[sympy.Symbol, sympy
     return point
 
 
-def check_zero(f: sympy.Expr, at: dict[sympy.Symbol, sympy.Expr]) -> None:
-    """Refuse a point where f is plainly not zero. It may be undefined there, like exp(−1/x²)."""
-    value = exact(f).xreplace(at).evalf(30, chop=1e-100)
-    if value.is_number and value.is_finite and value != 0:
+def is_zero(f: sympy.Expr, at: Point) -> bool:
+    """Whether f is zero at the point or, like exp(−1/x²) at 0, undefined."""
+    try:
+        value = exact(f).xreplace(at).evalf(30, chop=1e-100)
+    except (TypeError, ValueError):  # sympy will not compare an undefined value
+        return True
+    return value == 0 or not (value.is_number and value.is_finite)
+
+
+def check_zero(f: sympy.Expr, at: Point) -> None:
+    if not is_zero(f, at):
         point = ", ".join(f"{symbol} = {float(number):g}" for symbol, number in at.items())
-        raise InputError(f"f is {value.evalf(6)} at {point}, not zero")
+        raise InputError(f"f is {exact(f).xreplace(at).evalf(6)} at {point}, not zero")
 
 
 def is_rounded(expression: sympy.Expr) -> bool:

@@ -9,7 +9,7 @@ from asymptotics.inference.lojasiewicz.descent import RESOLUTION
 from asymptotics.inference.lojasiewicz.tracks import SETTLING, Sample, Track
 
 SETTLED = 0.05  # the half-width, relative to the exponent, of an interval that counts as settled
-COLLAPSE = 40  # decades below its trend at which f counts as zero
+COLLAPSE = 16  # decades below its trend at which f counts as zero
 GROWTH, STEEP = 1.25, 40  # slopes diverge if they keep growing by this factor, to beyond this size
 
 
@@ -34,11 +34,11 @@ class Reading:
 
 def read(tracks: list[Track]) -> Reading:
     """The worst that any track shows. Each is a curve, so each bounds the exponent from below."""
-    readings = [_read(track) for track in tracks]
+    lowest = lower_envelope(tracks)
+    readings = [reading for track in tracks if (reading := _read(track, lowest))]
     for finding in (Finding.NEGATIVE, Finding.INFINITE, Finding.NOT_ISOLATED):
         if found := [reading for reading in readings if reading.finding is finding]:
             return found[0]
-    lowest = lower_envelope(tracks)
     leaders = [reading for reading in readings if reading.sample in lowest]
     leader = max(leaders or readings, key=lambda reading: reading.exponent)
     settled = [reading for reading in readings if reading.finding is Finding.FINITE]
@@ -54,15 +54,17 @@ def lower_envelope(tracks: list[Track]) -> list[Sample]:
     return list({sample.radius: sample for sample in samples}.values())
 
 
-def _read(track: Track) -> Reading:
+def _read(track: Track, envelope: list[Sample]) -> Reading | None:
     known, run = [sample for sample in track.samples if sample.sign], track.run
     if known and known[-1].sign < 0:
         *_, farthest = takewhile(lambda sample: sample.sign < 0, reversed(known))
         return Reading(Finding.NEGATIVE, track, farthest, math.nan, (math.nan, math.nan))
     if _diverges(track.slopes):
         return Reading(Finding.INFINITE, track, run[-1], math.inf, (track.slope, math.inf))
-    if zero := _first_zero(track):
+    if zero := _first_zero(track, envelope):
         return Reading(Finding.NOT_ISOLATED, track, zero, math.inf, (math.inf, math.inf))
+    if not run:
+        return None
     slope, margin = track.slope, _margin(track)
     settled = margin <= SETTLED * slope and run[-1].converged
     finding = Finding.FINITE if settled else Finding.UNSETTLED
@@ -83,13 +85,13 @@ def _diverges(slopes: list[float]) -> bool:
     return len(slopes) >= 3 and growing and slopes[-1] > STEEP
 
 
-def _first_zero(track: Track) -> Sample | None:
-    """The sample from which f is lost in rounding, unless its trend alone would take it there."""
+def _first_zero(track: Track, envelope: list[Sample]) -> Sample | None:
+    """The sample from which f is lost in rounding, unless the trend alone would take it there."""
     if track.last.sign:
         return None
-    run = track.run
-    lost = track.samples[track.samples.index(run[-1]) + 1 if run else 0]
-    if len(run) < 2:
+    *_, lost = takewhile(lambda sample: not sample.sign, reversed(track.samples))
+    before = Track(tuple(sample for sample in envelope if sample.radius > lost.radius))
+    if not before.slopes:
         return lost
-    trend = run[-1].log_value + track.slope * (lost.log_distance - run[-1].log_distance)
+    trend = before.last.log_value + before.slope * (lost.log_distance - before.last.log_distance)
     return lost if lost.log_value < trend - COLLAPSE else None

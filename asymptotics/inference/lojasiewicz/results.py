@@ -36,7 +36,7 @@ class Curve(Trace):
 
     @property
     def slopes(self) -> list[float]:
-        return list(np.diff(self.log_values) / np.diff(self.log_distances))
+        return (np.diff(self.log_values) / np.diff(self.log_distances)).tolist()
 
     def leading_terms(self) -> list[str]:
         """Each coordinate as c·r^p, where r is the distance; 0 if it falls faster than any."""

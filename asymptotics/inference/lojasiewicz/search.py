@@ -39,16 +39,16 @@ def search(
     `twin` is the same function with its coefficients rounded otherwise. The search stops at the
     radius where the two part, since below it the rounding decides.
     """
-    tracks = follow_valleys(landscape, radii, starts, max(2, starts // 8), rng)
-    if not tracks:
-        raise InputError("f and its distance are not real, finite and smooth near the zero")
-    if read(tracks).finding in (Finding.FINITE, Finding.UNSETTLED):
-        nearest = lower_envelope(tracks)[-1]
-        tracks = [retrace(landscape, t, radii) if nearest in t.samples else t for t in tracks]
-    warnings = []
-    if twin and (limit := _parting(twin, tracks)):
+    tracks, warnings = _explore(landscape, radii, starts, rng), []
+    if twin and (limit := _parting(landscape, twin, tracks)):
+        octaves = math.log2(radii[0] / limit)  # the range that is left deserves shorter strides
+        radii = list(np.geomspace(radii[0], limit, int(np.clip(octaves + 1, 2, 16))))
+        tracks = _explore(landscape, radii, starts, rng)
+        limit = _parting(landscape, twin, tracks) or limit
         cut = [[sample for sample in track.samples if sample.radius > limit] for track in tracks]
-        tracks = [Track(tuple(samples)) for samples in cut if samples] or tracks
+        if not any(cut):
+            raise InputError("f is decided by the rounding of its coefficients: give exact ones")
+        tracks = [Track(tuple(samples)) for samples in cut if samples]
         warnings.append(
             f"From distance {limit:.2g} down, f depends on how its coefficients were rounded, so "
             "the search stopped there. Give them as exact fractions to go further."
@@ -82,15 +82,33 @@ def _logs(samples: list[Sample]) -> tuple[list[float], list[float]]:
     return [each.log_distance for each in samples], [each.log_value for each in samples]
 
 
-def _parting(twin: Landscape, tracks: list[Track]) -> float:
-    """The largest radius at which the worst track is another on the twin, or 0."""
-    for sample in read(tracks).track.samples:
-        other = sample_at(twin, sample.x, sample.radius, sample.digits)
-        if not other or other.sign != sample.sign:
-            return sample.radius
-        if sample.sign > 0 and abs(other.log_value - sample.log_value) > AGREEMENT:
+def _explore(
+    landscape: Landscape, radii: Sequence[float], starts: int, rng: np.random.Generator
+) -> list[Track]:
+    tracks = follow_valleys(landscape, radii, starts, max(2, starts // 8), rng)
+    if not tracks:
+        raise InputError("f and its distance are not real, finite and smooth near the zero")
+    if read(tracks).finding not in (Finding.FINITE, Finding.UNSETTLED):
+        return tracks
+    nearest = lower_envelope(tracks)[-1]
+    return [retrace(landscape, t, radii) if nearest in t.samples else t for t in tracks]
+
+
+def _parting(landscape: Landscape, twin: Landscape, tracks: list[Track]) -> float:
+    """The largest radius at which the same descent ends otherwise on the twin, or 0."""
+    samples = [sample for track in tracks for sample in track.samples]
+    for sample in sorted(samples, key=lambda sample: -sample.radius):
+        start = sample.x, sample.radius, sample.digits
+        other = sample_at(twin, *start)
+        if not _agree(other, sample) and not _agree(other, sample_at(landscape, *start)):
             return sample.radius
     return 0.0
+
+
+def _agree(a: Sample | None, b: Sample | None) -> bool:
+    if not (a and b) or a.sign != b.sign:
+        return False
+    return not a.sign or abs(a.log_value - b.log_value) < AGREEMENT
 
 
 def _cloud(

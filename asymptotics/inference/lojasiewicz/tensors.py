@@ -56,8 +56,16 @@ def read_point(at: Any) -> Reals:
     return point
 
 
+def check_functions(f: TensorFunction, distance: Any, at: Reals, probe: Reals) -> None:
+    _check_function(f, "f", probe, scalar=True)
+    if distance is not None:
+        _check_function(distance, "distance", probe, scalar=False)
+    if 1e-14 < abs(value := f(torch.tensor(at)).item()) < math.inf:
+        raise InputError(f"f is {value:.6g} at the given point, not zero")
+
+
 @torch.enable_grad()
-def check_function(function: TensorFunction, name: str, x: Reals, scalar: bool) -> None:
+def _check_function(function: TensorFunction, name: str, x: Reals, scalar: bool) -> None:
     """Refuse a function that does not take x to float64 numbers that autograd can follow."""
     try:
         value = function(torch.tensor(x, requires_grad=True))
