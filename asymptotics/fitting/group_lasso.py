@@ -1,6 +1,7 @@
 """Ho & Dinh's group Lasso and adaptive group Lasso for one-hidden-layer tanh networks."""
 
 from functools import cache
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.newton import Descent, Goal
-from asymptotics.fitting.objective import Point, Problem
+from asymptotics.fitting.objective import Point
 from asymptotics.fitting.search import Search
 from asymptotics.networks.tanh import TanhNetwork
 
@@ -31,6 +32,7 @@ def fit_group_lasso(
     weights: ArrayLike | None = None,
     start: TanhNetwork | None = None,
     search: bool = True,
+    restarts: int = 0,
     device: str = "cpu",
     tolerance: float = 1e-6,
     max_steps: int = 2000,
@@ -39,7 +41,8 @@ def fit_group_lasso(
 
     X has shape (n, d), y shape (n,) and weights shape (hidden,). The data are used as given and
     b₂ is not penalised. An infinite weight pins its node at zero. With `search=False` this is
-    local descent from `start`, in which dead nodes stay dead. The last descent stops at an
+    local descent from `start`, in which dead nodes stay dead. `restarts` repeats the work
+    from that many more random networks and keeps the lowest. The last descent stops at an
     optimality residual of `tolerance`, or after `max_steps`.
     """
     return group_lasso_path(
@@ -52,6 +55,7 @@ def fit_group_lasso(
         weights=weights,
         start=start,
         search=search,
+        restarts=restarts,
         device=device,
         tolerance=tolerance,
         max_steps=max_steps,
@@ -69,6 +73,7 @@ def group_lasso_path(
     weights: ArrayLike | None = None,
     start: TanhNetwork | None = None,
     search: bool = True,
+    restarts: int = 0,
     device: str = "cpu",
     tolerance: float = 1e-6,
     max_steps: int = 2000,
@@ -82,27 +87,13 @@ def group_lasso_path(
     levels, order = np.unique(penalties, return_inverse=True)
     prices = [node_prices(level, weights) for level in levels.tolist()]
     goal = Goal(checks.whole("max_steps", max_steps, 0), checks.number("tolerance", tolerance))
-    searcher = Search(problem, np.random.default_rng(checks.whole("seed", seed, 0)))
+    rng = np.random.default_rng(checks.whole("seed", seed, 0))
+    first = None if start is None else checks.start_nodes(start, hidden, problem.inputs)
+    starts = chain([first], repeat(None, checks.whole("restarts", restarts, 0)))
     # numpy's threads would only fight torch's: its share of the work is small matrices.
     with torch.inference_mode(), _thread_pools().limit(limits=1, user_api="blas"):
-        if start is None:
-            nodes = searcher.cold_start(prices[0])
-        else:
-            nodes = checks.start_nodes(start, hidden, problem.inputs).clip(
-                -problem.box, problem.box
-            )
-            nodes[np.isinf(weights)] = 0
-        fits = []
-        for price in prices:
-            if search and np.isfinite(price).any():
-                point = searcher.improve(nodes, price)
-                nodes = point.nodes
-            elif start is None:
-                point = Point.cheapest(problem.rough, nodes, price)
-            else:
-                point = Point(problem.rough, nodes, np.arange(hidden), price)
-            fits.append(_finish(problem, point, goal))
-    return [fits[index] for index in order]
+        paths = [_path(Search(problem, rng), nodes, prices, goal, search) for nodes in starts]
+    return [min((path[index] for path in paths), key=lambda fit: fit.objective) for index in order]
 
 
 def fit_adaptive_group_lasso(
@@ -117,7 +108,7 @@ def fit_adaptive_group_lasso(
 ) -> Fit:
     """`fit_group_lasso` with weights ‖wᵢ of initial‖^−γ, by default started at `initial`.
 
-    The options are those of `fit_group_lasso`: box, search, seed, device, tolerance, max_steps.
+    The options are those of `fit_group_lasso`: box, search, restarts, seed and so on.
     """
     weights = adaptive_weights(initial, gamma)
     start = initial if start is None else start
@@ -137,14 +128,25 @@ def node_prices(penalty: float, weights: Array) -> Array:
     return prices
 
 
-def _finish(problem: Problem, point: Point, goal: Goal) -> Fit:
-    descent = Descent(problem, point)
-    floor = 100 * point.error.rounding * problem.variance
-    descent.run(Goal(min(goal.steps // 2, 200), residual=max(0.5 * goal.residual, floor / 30)))
-    descent.switch_to_exact()
-    point = descent.run(goal)
+def _path(
+    searcher: Search, start: Array | None, prices: list[Array], goal: Goal, search: bool
+) -> list[Fit]:
+    problem = searcher.problem
+    if start is None:
+        point = Point.cheapest(problem.rough, searcher.cold_start(prices[0]), prices[0])
+        nodes, slots = point.nodes, point.slots
+    else:
+        slots = np.flatnonzero(np.isfinite(prices[0]))
+        nodes = start[slots].clip(-problem.box, problem.box)
+    if search:
+        return [_fit(descent, goal) for descent in searcher.path(nodes, prices, goal)]
+    points = (Point(problem.rough, nodes, slots, price) for price in prices)
+    return [_fit(Descent(problem, point).polish(goal), goal) for point in points]
+
+
+def _fit(descent: Descent, goal: Goal) -> Fit:
     if descent.steps < goal.steps:
         trouble = "and rounding hides any further gain; standardise X and y, or raise tolerance"
     else:
         trouble = f"after {goal.steps} steps; raise max_steps or the penalty, or standardise X"
-    return Fit.at(point, goal.residual, trouble)
+    return Fit.at(descent.point, goal.residual, trouble)

@@ -1,23 +1,29 @@
-"""Jumps between local minima: add, split, remove or merge a node.
+"""Jumps between local minima: add, split, remove or merge nodes.
 
 A move changes one node outright. The others answer to first order, within their tangent space,
 which both predicts the change in the objective and gives the descent a start.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.newton import curvature_rows, damped_inverse
-from asymptotics.fitting.objective import Point, Problem, norms
+from asymptotics.fitting.curvature import InverseHessian, regular, restricted
+from asymptotics.fitting.moments import bending, correlations, tangent
+from asymptotics.fitting.newton import curvature_rows
+from asymptotics.fitting.objective import Point, Problem, capacity, norms
+
+DAMPING = 3e-4  # keeps the first-order answer short where the tangent space is nearly flat
+LARGE = 300  # parameters from which a trial starts on the old inverse, not a new factorisation
 
 
 @dataclass(frozen=True, eq=False)
 class Move:
     nodes: Array
-    change: float  # predicted, in the objective
-    price: float  # the penalty on the node that comes or goes
+    price: float  # the penalty on the nodes that come or go
+    inverse: InverseHessian | None = None  # of the curvature at `nodes`
 
 
 def random_units(problem: Problem, count: int, rng: np.random.Generator, size: float) -> Array:
@@ -29,76 +35,109 @@ def random_units(problem: Problem, count: int, rng: np.random.Generator, size: f
 
 def split_units(problem: Problem, point: Point) -> Array:
     """Each unit, moved both ways along the direction in which splitting it gains most."""
-    whiten = np.linalg.inv(np.linalg.cholesky(problem.metric[:-1, :-1]))
-    vectors = np.linalg.eigh(whiten @ point.fit.bending[:, :-1, :-1] @ whiten.T).eigenvectors
-    offset = 0.5 * vectors[:, :, 0] @ whiten
+    standardise = np.diag(np.append(1 / problem.spread, 1.0))
+    standardise[:-1, -1] = -problem.centre / problem.spread
+    blocks = standardise @ bending(point.fit)[:, :-1, :-1] @ standardise.T
+    offset = 0.5 * np.linalg.eigh(blocks).eigenvectors[:, :, 0] @ standardise
     return np.vstack([point.nodes[:, :-1] + offset, point.nodes[:, :-1] - offset])
 
 
 class Neighbourhood:
-    """The moves from a local minimum; `units` are the candidates (u, b) for a new node."""
+    """The moves from a point; `units` are the candidates (u, b) for a new node.
 
-    def __init__(self, problem: Problem, point: Point, units: Array) -> None:
+    A move is offered if its predicted change in the objective is below `limit` times its price.
+    """
+
+    def __init__(self, problem: Problem, point: Point, units: Array | None = None) -> None:
         self.problem, self.point = problem, point
-        self.units = units.clip(-problem.box, problem.box)
-        self.tangent = point.fit.tangent(curvature_rows(point), self.units)
-        self.inverse = self.tangent.gram
-        if len(point.nodes):
-            lower, _ = damped_inverse(
-                self.tangent.gram,
-                point.penalty_curvature(),
-                problem.variance * problem.metric,
-                0.0001,
-                np.empty(0, dtype=np.intp),
-            )
-            self.inverse = lower + np.tril(lower, -1).T
+        self.units = None if units is None else units.clip(-problem.box, problem.box)
+        self.tangent = tangent(point.fit, curvature_rows(point), self.units)
+        metric = problem.variance * problem.metric
+        inverse = InverseHessian.damped(
+            self.tangent.gram, point.penalty_curvature(), metric, DAMPING
+        )
+        self.deletions = _Deletions(point.nodes, point.costs, inverse.full())
 
-    def removals(self) -> list[Move]:
-        """Each node's v set to zero. Where a similar node takes over its work, that is a merge."""
-        point, (k, width) = self.point, self.point.nodes.shape
-        each, v = np.arange(k), point.nodes[:, -1]
-        columns = self.inverse.reshape(k, width, k, width)
-        force = -v[:, None] * np.linalg.inv(columns[each, :, each])[:, :, -1]
-        answers = np.einsum("ia,iajb->ijb", force, columns)
-        share = (v / point.norms) ** 2
-        price = point.costs * point.norms
-        # The quadratic model has already counted a part of the node's penalty as saved.
-        changes = -0.5 * v * force[:, -1] - price * (1 - share + 0.5 * share * (1 - share))
-        return [
-            Move(np.delete(self._answered(answers[i]), i, axis=0), changes[i], price[i])
-            for i in np.argsort(changes / (price + 1e-300))
-        ]
+    def prunings(self, limit: float) -> Iterator[Move]:
+        """One move that removes node after node, if at least two pass the limit."""
+        left, price = self.deletions, 0.0
+        while candidates := left.below(limit):
+            left, price = left.without(candidates[0]), price + left.prices[candidates[0]]
+        if len(left.nodes) < len(self.point.nodes) - 1:
+            yield left.move(price)
 
-    def additions(self, count: int) -> list[Move]:
-        """The `count` most promising new nodes that differ from each other."""
-        point, cross = self.point, self.tangent.cross
-        cost = np.sort(point.prices)[min(len(point.nodes), np.isfinite(point.prices).sum() - 1)]
-        answers = -2 * cross @ self.inverse
-        novelty = np.maximum(self.tangent.squares + (answers * cross).sum(axis=1), 0) + 1e-5
-        pull = -point.fit.correlations(self.units)
-        size = norms(self.units) + 1e-300
-        v = pull / novelty
+    def removals(self, limit: float) -> Iterator[Move]:
+        """One node removed, the most promising first. If a similar node steps in, it is a merge."""
+        for i in self.deletions.below(limit):
+            yield self.deletions.without(i).move(self.deletions.prices[i])
+
+    def additions(self, limit: float) -> Iterator[Move]:
+        """One node added, the most promising first. In a full network it replaces the weakest."""
+        if self.units is None:
+            return
+        point, units, cross = self.point, self.units, self.tangent.cross
+        full = len(point.nodes) == capacity(point.prices)
+        answers = -2 * cross @ self.deletions.inverse
+        novelty = np.maximum(self.tangent.squares + np.vecdot(answers, cross), 0) + 1e-5
+        cost, sizes = np.sort(point.prices)[len(point.nodes) - full], norms(units) + 1e-100
+        pull = -correlations(point.fit, units)
+        v = pull / novelty  # minimises novelty·v² − 2·pull·v + cost·‖(u, b, v)‖ after a few rounds
         for _ in range(3):
-            v = pull / (novelty + 0.5 * cost / np.hypot(size, v))
-        price = cost * np.hypot(size, v)
-        gain = 2 * v * pull - v**2 * novelty
-        moves: list[Move] = []
-        chosen: list[int] = []
-        for j in np.argsort(-gain / (price + 1e-9 * self.problem.variance)):
-            if len(moves) == count:
-                break
-            overlaps = np.abs(self.units[chosen] @ self.units[j])
-            if (overlaps > 0.95 * size[chosen] * size[j]).any():
+            v = pull / (novelty + 0.5 * cost / np.hypot(sizes, v))
+        prices = cost * np.hypot(sizes, v)
+        changes = novelty * v**2 - 2 * pull * v + prices
+        if full:
+            weakest = int(self.deletions.changes.argmin())
+            changes += self.deletions.changes[weakest]
+        tried: list[int] = []
+        for j in _below(changes, prices, limit):
+            if (np.abs(units[tried] @ units[j]) > 0.95 * sizes[tried] * sizes[j]).any():
                 continue
-            chosen.append(j)
-            others = self._answered(v[j] * answers[j].reshape(point.nodes.shape))
-            nodes = np.vstack([others, np.append(self.units[j], v[j])])
-            moves.append(Move(nodes, price[j] - gain[j], price[j]))
-        return moves
+            tried.append(j)
+            if full:
+                others = self.deletions.without(weakest).nodes
+            else:
+                others = _answered(point.nodes, v[j] * answers[j])
+            yield Move(np.vstack([others, np.append(units[j], v[j])]), prices[j])
 
-    def _answered(self, step: Array) -> Array:
-        """f is linear in v·δu, not in δu: a node whose v grows needs to turn less."""
-        nodes = self.point.nodes + step
-        before, after = np.abs(self.point.nodes[:, -1:]), np.abs(nodes[:, -1:])
-        nodes[:, :-1] -= step[:, :-1] * (1 - before / (np.maximum(before, after) + 1e-300))
-        return nodes
+
+class _Deletions:
+    """For each node, the best quadratic step that sets its v to zero (optimal brain surgeon)."""
+
+    def __init__(self, nodes: Array, costs: Array, inverse: Array) -> None:
+        self.nodes, self.costs, self.inverse = nodes, costs, inverse
+        k, width = nodes.shape
+        each, v, sizes = np.arange(k), nodes[:, -1], norms(nodes) + 1e-100
+        blocks = inverse.reshape(k, width, k, width)[each, :, each]
+        self._forces = -v[:, None] * np.linalg.inv(regular(blocks))[:, :, -1]
+        self.prices, share = costs * sizes, (v / sizes) ** 2
+        # The quadratic model has already counted a part of the node's penalty as saved.
+        self.changes = -0.5 * v * self._forces[:, -1] - self.prices * (1 - share) * (1 + share / 2)
+
+    def below(self, limit: float) -> list[int]:
+        return _below(self.changes, self.prices, limit)
+
+    def without(self, i: int) -> "_Deletions":
+        k, width = self.nodes.shape
+        keep = np.arange(k) != i
+        nodes = _answered(self.nodes, self._forces[i] @ self.inverse[i * width : (i + 1) * width])
+        return _Deletions(nodes[keep], self.costs[keep], restricted(self.inverse, keep))
+
+    def move(self, price: float) -> Move:
+        large = self.nodes.size > LARGE
+        return Move(self.nodes, price, InverseHessian.of(self.inverse, DAMPING) if large else None)
+
+
+def _below(changes: Array, prices: Array, limit: float) -> list[int]:
+    """The indices where change < limit·price, by increasing change/price."""
+    ratios = changes / (prices + 1e-100)
+    return ratios.argsort()[: np.count_nonzero(ratios < limit)].tolist()
+
+
+def _answered(nodes: Array, step: Array) -> Array:
+    """nodes + step; but f is linear in v·δu, not in δu, so a node whose v grows turns less."""
+    step = step.reshape(nodes.shape)
+    moved = nodes + step
+    before, after = np.abs(nodes[:, -1:]), np.abs(moved[:, -1:])
+    moved[:, :-1] -= step[:, :-1] * (1 - before / (np.maximum(before, after) + 1e-300))
+    return moved

@@ -1,13 +1,21 @@
 """Damped Newton descent on the live nodes, each factorisation reused through BFGS updates."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from asymptotics.arrays import Array
+from asymptotics.fitting.curvature import InverseHessian, restricted
+from asymptotics.fitting.moments import bending, tangent
 from asymptotics.fitting.objective import Point, Problem
+
+# Lengths and damping are in the problem's metric, so they do not depend on the units of the data.
+LONGEST_STEP = 1.0  # of any one node; longer steps kill nodes that would have been useful
+FIRST_DAMPING = 2e-3
+SUBSAMPLE_DAMPING = 3e-4  # the flattest directions of a subsample are not to be trusted
+OPTIMISM = 10  # a trial is abandoned when this many times its promised gain would not do
 
 
 @dataclass(frozen=True)
@@ -21,118 +29,113 @@ class Goal:
 
 
 def curvature_rows(point: Point) -> int:
-    return max(400, 6 * point.nodes.size)
-
-
-def damped_inverse(
-    gram: Array, blocks: Array, metric: Array, damping: float, held: NDArray[np.intp]
-) -> tuple[Array, float]:
-    """(2·gram + blocks + μ·metric)⁻¹ off `held`, and μ: `damping`, raised until it is definite.
-
-    Only the lower triangle of the inverse is filled.
-    """
-    k, width, _ = blocks.shape
-    diagonal = np.arange(k)
-    while np.isfinite(damping):
-        matrix = 2 * gram
-        matrix.reshape(k, width, k, width)[diagonal, :, diagonal] += blocks + damping * metric
-        if len(held):
-            matrix[held], matrix[:, held] = 0, 0
-            matrix[held, held] = 1
-        factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-        if not failed:
-            inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-            inverse[held, held] = 0
-            return inverse, damping
-        damping *= 4
-    return np.zeros_like(gram), damping
+    """The size of the subsample that estimates the Gauss–Newton matrix."""
+    return max(900, 8 * point.nodes.size)
 
 
 class Descent:
     """The state of one descent: the point, and the inverse curvature that guides it."""
 
-    def __init__(self, problem: Problem, point: Point, damping: float | None = None) -> None:
+    def __init__(
+        self, problem: Problem, point: Point, inverse: InverseHessian | None = None
+    ) -> None:
         self.problem, self.point = problem, point
-        self.damping = 0.001 if damping is None else damping
-        self.steps = 0
-        self._inverse: Array | None = None
-        self._age = 0
+        self.steps = 0  # in the latest run
+        self._damping = FIRST_DAMPING
+        self._inverse = None if len(point.held) else inverse
+        self._radius = LONGEST_STEP
+        self._age = 0  # steps since the factorisation
 
     def run(self, goal: Goal) -> Point:
-        failures = refreshes = 0
-        while self.steps < goal.steps and self.point.residual > goal.residual and failures < 12:
+        self.steps = failures = factorisations = 0
+        while self.steps < goal.steps and failures < 12 and self.point.residual > goal.residual:
             if self._inverse is None or self._age >= self._lifetime():
-                self._refresh(refreshes // 2 if goal.residual else 0)
-                refreshes += 1
-            direction = blas.dsymv(-1.0, self._inverse, self.point.slope.gradient, lower=True)
-            promise = -float(direction @ self.point.slope.gradient)
+                # A polish that drags on gets its curvature from ever more rows.
+                factorisations += 1
+                self._inverse = self._factorise(factorisations // 2 if goal.residual else 0)
+            direction = self._inverse.step(self.point.gradient)
+            promise = -blas.ddot(direction, self.point.gradient)
             if self._age and promise < goal.gain:
                 break
-            if self._age > 1 and self.point.value - 10 * promise > goal.bar:
+            if self._age > 1 and self.point.value - OPTIMISM * promise > goal.bar:
                 break
-            failures = 0 if self._step(direction) else failures + 1
+            failures = 0 if self._step(direction, self._inverse) else failures + 1
             self.steps += 1
         return self.point
 
-    def switch_to_exact(self) -> None:
-        self.point = self.point.using(self.problem.exact)
+    def polish(self, goal: Goal) -> Self:
+        """Run in float32 as far as its rounding allows, then on to the goal in float64."""
+        floor = 30 * self.point.error.rounding * self.problem.variance
+        self.run(Goal(min(goal.steps // 2, 200), max(0.5 * goal.residual, floor)))
+        rough_steps, self.point = self.steps, self.point.using(self.problem.exact)
+        self.run(Goal(goal.steps - rough_steps, goal.residual))
+        self.steps += rough_steps
+        return self
 
     def _lifetime(self) -> float:
         """Steps between factorisations: more where a factorisation costs more of them."""
-        return 6 + self.point.nodes.size / 20
+        size = self.point.nodes.size
+        return 10 + size / 20 + (size / 120) ** 2
 
-    def _refresh(self, doublings: int) -> None:
-        point, scale = self.point, self.problem.variance
-        gram = point.fit.tangent(curvature_rows(point) << min(doublings, 20)).gram
-        blocks = point.fit.bending + point.penalty_curvature()
-        self._inverse, self.damping = damped_inverse(
-            gram, blocks, scale * self.problem.metric, self.damping, point.slope.held
+    def _factorise(self, doublings: int) -> InverseHessian:
+        point, problem = self.point, self.problem
+        rows = curvature_rows(point) << min(doublings, 30)
+        if rows < problem.n:
+            self._damping = max(self._damping, SUBSAMPLE_DAMPING / 4**doublings)
+        inverse = InverseHessian.damped(
+            tangent(point.fit, rows).gram,
+            bending(point.fit) + point.penalty_curvature(),
+            problem.variance * problem.metric,
+            self._damping,
+            point.held,
         )
-        self._age = 0
+        self._damping, self._age = max(inverse.damping / 4, 1e-16), 0
+        return inverse
 
-    def _step(self, direction: Array) -> bool:
-        """Backtrack along `direction` until the objective falls; say whether it did."""
-        old = self.point
-        step = direction.reshape(old.nodes.shape)
-        longest = float(((step @ self.problem.metric) * step).sum(axis=1).max()) ** 0.5
-        length = min(1.0, 1.0 / longest) if longest else 1.0
+    def _step(self, direction: Array, inverse: InverseHessian) -> bool:
+        """Try ever shorter steps, learning from each, until one is lower; say whether one was."""
+        old, radius = self.point, self._radius
         for _ in range(3):
+            step = direction.reshape(old.nodes.shape)
+            longest = abs(max(np.vecdot(step.dot(self.problem.metric), step).tolist())) ** 0.5
+            length = radius / longest if longest > radius else 1.0
             new = old.moved(_project(old, length * step))
+            if smooth := _same_face(old, new):
+                taken = (new.nodes - old.nodes).ravel()
+                inverse.learn(taken, new.gradient - old.gradient, -length * old.gradient)
             if _is_lower(new, old):
-                break
-            length *= 0.3
-        else:
-            self.damping *= 10
-            self._inverse = None
-            return False
-        if self._age == 0:
-            self.damping = max(self.damping * (0.25 if length == 1 else 2), 1e-14)
-        self.point = new
-        self._update(old, new)
-        return True
-
-    def _update(self, old: Point, new: Point) -> None:
-        """The BFGS update of the inverse, which is dropped when the free coordinates change."""
-        self._age += 1
-        if len(new.nodes) < len(old.nodes) or not _same_face(old, new):
-            self._inverse = None
-            return
-        s, y = (new.nodes - old.nodes).ravel(), new.slope.gradient - old.slope.gradient
-        sy = float(s @ y)
-        if sy > 0:
-            hy = blas.dsymv(1.0, self._inverse, y, lower=True)
-            other = (0.5 + 0.5 * float(y @ hy) / sy) * s - hy
-            self._inverse = blas.dsyr2(1 / sy, s, other, a=self._inverse, lower=1, overwrite_a=1)
+                self._radius = min(max(2 * radius, 0.05), LONGEST_STEP)
+                self.point, self._age = new, self._age + 1
+                self._inverse = inverse if smooth else _without_the_dead(inverse, old, new)
+                return True
+            if not self._age:
+                self._damping = 2 * inverse.damping
+            direction, radius = inverse.step(old.gradient), 0.4 * length * longest
+        self._damping, self._inverse = min(10 * inverse.damping, 1e50), None
+        return False
 
 
 def _project(point: Point, step: Array) -> Array:
     """Take the step, but stop a penalised node that would pass through zero there, exactly."""
     nodes = point.nodes + step
-    passed = np.einsum("ij,ij->i", nodes, point.nodes) <= 0.01 * point.norms**2
-    if passed.any():
-        nodes[passed & (point.costs > 0)] = 0
+    along = np.vecdot(nodes, point.nodes) / point.norms**2
+    if min(along.tolist()) <= 0.01:
+        nodes[(along <= 0.01) & (point.costs > 0)] = 0
     box = point.error.box
     return nodes.clip(-box, box) if box < np.inf else nodes
+
+
+def _same_face(old: Point, new: Point) -> bool:
+    """Whether the same nodes are live and the box holds the same coordinates."""
+    return len(new.nodes) == len(old.nodes) and old.held.tolist() == new.held.tolist()
+
+
+def _without_the_dead(inverse: InverseHessian, old: Point, new: Point) -> InverseHessian | None:
+    """The inverse for the surviving nodes; None where the box calls for a new factorisation."""
+    if len(old.held) or len(new.held):
+        return None
+    keep = (old.slots[:, None] == new.slots).any(axis=1)
+    return InverseHessian.of(restricted(inverse.full(), keep), inverse.damping)
 
 
 def _is_lower(new: Point, old: Point) -> bool:
@@ -142,9 +145,4 @@ def _is_lower(new: Point, old: Point) -> bool:
         return change < 0
     if len(new.nodes) < len(old.nodes):
         return True
-    step = (new.nodes - old.nodes).ravel()
-    return float(step @ (new.slope.gradient + old.slope.gradient)) < 0
-
-
-def _same_face(old: Point, new: Point) -> bool:
-    return old.error.box == np.inf or np.array_equal(old.slope.held, new.slope.held)
+    return blas.ddot((new.nodes - old.nodes).ravel(), new.gradient + old.gradient) < 0

@@ -1,6 +1,5 @@
 """The group Lasso objective, mean squared error + Σ costᵢ‖wᵢ‖, as a function of the live nodes."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,9 @@ from numpy.typing import NDArray
 from asymptotics.arrays import Array
 from asymptotics.fitting.squared_error import Evaluation, SquaredError
 
+Indices = NDArray[np.intp]
+NOTHING: Indices = np.empty(0, dtype=np.intp)
+
 
 class Problem:
     """The data, shuffled so that the first rows are a fair subsample, in two precisions."""
@@ -18,9 +20,9 @@ class Problem:
         self.X, self.y, self.box, self.device = X, y, box, device
         self.n, self.inputs = X.shape
         self.centre, spread = X.mean(axis=0), X.std(axis=0)
-        self.varies = spread > 1e-12 * np.abs(self.centre)
-        self.spread = np.where(self.varies, spread, 1.0)
-        self.variance = float(y.var()) or 1.0
+        self.varies = spread > 1e-12 * np.abs(self.centre) + 1e-100
+        self.spread = np.where(self.varies, spread, np.maximum(np.abs(self.centre), 1))
+        self.variance = float(y.var()) if y.std() > 1e-12 * abs(y[0]) + 1e-100 else 1.0
 
     @cached_property
     def exact(self) -> SquaredError:
@@ -30,7 +32,7 @@ class Problem:
     def rough(self) -> SquaredError:
         """The error in float32, unless the scales of the data are too wild for that."""
         scales = np.append(self.spread, self.variance**0.5)
-        if (np.abs(self.centre) > 30 * self.spread).any() or (np.abs(np.log10(scales)) > 4).any():
+        if (np.abs(self.centre) > 10 * self.spread).any() or (np.abs(np.log10(scales)) > 4).any():
             return self.exact
         return SquaredError(self.X, self.y, self.box, torch.float32, self.device)
 
@@ -41,47 +43,51 @@ class Problem:
         return np.outer(mean, mean) + np.diag(np.append(self.spread**2, [0, 4 / self.variance]))
 
     def head(self, rows: int) -> "Problem":
-        if rows >= self.n:
+        """The problem on the first rows, unless that would not halve the work."""
+        if 2 * rows > self.n:
             return self
         return Problem(self.X[:rows], self.y[:rows], self.box, self.device)
 
 
 def norms(nodes: Array) -> Array:
-    return np.sqrt(np.einsum("ij,ij->i", nodes, nodes))
-
-
-@dataclass(frozen=True, eq=False)
-class Slope:
-    gradient: Array  # of the objective, flat, zero where the box holds the coordinate
-    held: NDArray[np.intp]  # those coordinates
+    return np.sqrt(np.vecdot(nodes, nodes))
 
 
 class Point:
-    """The objective at the non-zero rows of `nodes`; node i sits in `slots[i]` of `prices`."""
+    """The objective at the non-zero rows of `nodes`; node i sits in `slots[i]` of `prices`.
+
+    `gradient` is flat, and zero in the coordinates `held` that the box stops from going further.
+    """
 
     def __init__(
         self,
         error: SquaredError,
         nodes: Array,
-        slots: NDArray[np.intp],
+        slots: Indices,
         prices: Array,
         b2: float | None = None,
     ) -> None:
-        self.norms = norms(nodes)
-        if not self.norms.all():
-            live = self.norms > 0
-            nodes, slots, self.norms = nodes[live], slots[live], self.norms[live]
+        sizes = norms(nodes)
+        if 0 in sizes.tolist():
+            nodes, slots, sizes = nodes[sizes > 0], slots[sizes > 0], sizes[sizes > 0]
         self.error, self.nodes, self.slots, self.prices = error, nodes, slots, prices
-        self.costs = prices[slots]
+        self.norms, self.costs = sizes, prices[slots]
         self.fit = Evaluation(error, nodes, b2)
-        self.value = self.fit.value + float(self.costs @ self.norms)
+        self.value = self.fit.value + float(self.costs.dot(sizes))
+        self.gradient = (self.fit.gradient + (self.costs / sizes)[:, None] * nodes).ravel()
+        self.held = NOTHING
+        if error.box < np.inf:
+            flat = nodes.ravel()
+            (self.held,) = ((np.abs(flat) >= error.box) & (flat * self.gradient <= 0)).nonzero()
+            self.gradient[self.held] = 0
 
     @classmethod
     def cheapest(cls, error: SquaredError, nodes: Array, prices: Array) -> "Point":
-        """The nodes in their best order, the largest in the cheapest slot, and inside the box."""
+        """The nodes inside the box and in their best slots: the largest in the cheapest."""
         nodes = nodes.clip(-error.box, error.box)
-        slots = np.argsort(prices, kind="stable")[: min(len(nodes), np.isfinite(prices).sum())]
-        return cls(error, nodes[np.argsort(-norms(nodes))[: len(slots)]], slots, prices)
+        ranks = (-norms(nodes)).argsort().argsort()
+        fits = ranks < capacity(prices)
+        return cls(error, nodes[fits], prices.argsort(kind="stable")[ranks[fits]], prices)
 
     def moved(self, nodes: Array) -> "Point":
         return Point(self.error, nodes, self.slots, self.prices)
@@ -89,24 +95,19 @@ class Point:
     def using(self, error: SquaredError) -> "Point":
         return self if error is self.error else Point(error, self.nodes, self.slots, self.prices)
 
-    @cached_property
-    def slope(self) -> Slope:
-        gradient = (self.fit.gradient() + (self.costs / self.norms)[:, None] * self.nodes).ravel()
-        held = np.empty(0, dtype=np.intp)
-        if self.error.box < np.inf:
-            flat = self.nodes.ravel()
-            held = np.flatnonzero((np.abs(flat) >= self.error.box) & (flat * gradient <= 0))
-            gradient[held] = 0
-        return Slope(gradient, held)
-
     @property
     def residual(self) -> float:
         """The length of the shortest subgradient. The error is flat at a zero node: it adds 0."""
         along_b2 = 2 * self.fit.mean_residual if abs(self.fit.b2) < self.error.box else 0.0
-        return float(self.slope.gradient @ self.slope.gradient + along_b2**2) ** 0.5
+        return (float(self.gradient.dot(self.gradient)) + along_b2**2) ** 0.5
 
     def penalty_curvature(self) -> Array:
         """The blocks costᵢ·(I − ŵᵢŵᵢᵀ)/‖wᵢ‖, shape (k, d + 2, d + 2)."""
         unit = self.nodes / self.norms[:, None]
         across = np.eye(unit.shape[1]) - unit[:, :, None] * unit[:, None, :]
         return (self.costs / self.norms)[:, None, None] * across
+
+
+def capacity(prices: Array) -> int:
+    """The number of nodes that are not pinned at zero."""
+    return int(np.count_nonzero(prices < np.inf))

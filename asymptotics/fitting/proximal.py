@@ -47,7 +47,7 @@ def fit_proximal_gradient(
             if not fit.value < 1e12 * problem.variance:
                 trouble = "because the steps diverge; lower the rate or standardise X and y"
                 break
-            nodes, b2 = nodes - rate * fit.gradient(), b2 - rate * 2 * fit.mean_residual
+            nodes, b2 = nodes - rate * fit.gradient, b2 - rate * 2 * fit.mean_residual
             sizes, shrinkage = norms(nodes), rate * prices[slots]
             live = sizes > shrinkage  # the error is flat at a zero node, so it stays there
             nodes, slots = nodes[live] * (1 - shrinkage[live] / sizes[live])[:, None], slots[live]

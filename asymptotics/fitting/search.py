@@ -1,11 +1,20 @@
 """The search for the global minimum: continuation in the penalty, and moves between minima."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.moves import Move, Neighbourhood, random_units, split_units
 from asymptotics.fitting.newton import Descent, Goal
-from asymptotics.fitting.objective import Point, Problem
+from asymptotics.fitting.objective import Point, Problem, capacity
+
+SETTLED = 1e-5  # relative promised gain at which two minima can be compared
+BETTER = 3e-6  # relative gain that counts as a new minimum
+NARROWEST, WIDEST = 8, 20  # nodes of the random start; moves add or remove the rest
+CHEAP = 40  # parameters up to which trials cost so little that long shots get one
+REMEMBERED = 24
 
 
 class Search:
@@ -13,65 +22,114 @@ class Search:
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
-        self.seen = np.empty((0, problem.inputs + 1))
+        self._seen = np.empty((0, problem.inputs + 1))
 
     def cold_start(self, prices: Array) -> Array:
         """Nodes from a wide random network, fitted under a light penalty that is then raised."""
-        problem = self.problem.head(max(4096, 200 * self.problem.inputs))
-        count = min(int(np.isfinite(prices).sum()), 20)
-        units = random_units(problem, count, self.rng, 1.0)
+        problem, slots = self.problem, capacity(prices)
+        if not slots:
+            return np.empty((0, problem.inputs + 2))
+        count = min(max(slots, NARROWEST), WIDEST)
         v = 0.1 * problem.variance**0.5 * self.rng.normal(size=count)
-        nodes = np.column_stack([units, v])
-        level = 0.0003 * problem.variance
-        for _ in range(6):
-            capped = np.where(np.isfinite(prices), np.minimum(prices, level), np.inf)
-            point = Point.cheapest(problem.rough, nodes, capped)
-            nodes = Descent(problem, point, 1e-2).run(Goal(100, gain=1e-4 * point.value / 10)).nodes
-            self._remember(nodes)
-            level *= 4
-            if level >= prices.min(initial=np.inf):
-                break
+        nodes = np.column_stack([random_units(problem, count, self.rng, 1.0), v])
+        target = prices.min()
+        levels = 3e-4 * problem.variance * 4.0 ** np.arange(6)
+        few, many = (problem.head(max(rows, 200 * problem.inputs)) for rows in (1000, 8192))
+        nodes = self._warm_up(few, nodes, min(levels[0], target), steps=20).nodes
+        for level in levels[levels < target / 2]:
+            nodes = self._warm_up(many, nodes, level).nodes
+        if many is not problem or len(nodes) > slots:
+            point = self._warm_up(many, nodes, target)
+            while len(point.nodes) > slots:
+                smaller = next(Neighbourhood(many, point).removals(np.inf))
+                point = self._warm_up(many, smaller.nodes, target)
+            nodes = point.nodes
         return nodes
 
-    def improve(self, nodes: Array, prices: Array) -> Point:
+    def path(self, nodes: Array, prices: list[Array], goal: Goal) -> list[Descent]:
+        """A polished minimum for each of the increasing `prices`, each started at the last."""
+        found: list[Descent] = []
+        for price in prices:
+            found.append(self._minimum(nodes, price, goal, grow=not found))
+            nodes = found[-1].point.nodes
+        for index in reversed(range(len(prices) - 1)):  # hand better minima back down the path
+            point, above = found[index].point, found[index + 1].point
+            value = above.fit.value + point.prices[above.slots] @ above.norms
+            if value < point.value * (1 - 1e-9):
+                found[index] = self._minimum(above.nodes, prices[index], goal, grow=True)
+        return found
+
+    def _warm_up(self, problem: Problem, nodes: Array, level: float, steps: int = 40) -> Point:
+        point = Point.cheapest(problem.rough, nodes, np.full(len(nodes), level))
+        point = Descent(problem, point).run(Goal(steps, gain=SETTLED * problem.variance))
+        self._remember(point.nodes)
+        return point
+
+    def _minimum(self, nodes: Array, prices: Array, goal: Goal, grow: bool) -> Descent:
+        """Search and polish; again if the polish shows that the search had paused on a plateau."""
+        for _ in range(3):
+            descent = self._improve(nodes, prices, grow)
+            settled = descent.point.value
+            nodes = descent.polish(goal).point.nodes
+            if descent.point.value >= settled * (1 - 100 * SETTLED) or descent.steps >= goal.steps:
+                break
+        return descent
+
+    def _improve(self, nodes: Array, prices: Array, grow: bool) -> Descent:
         """Descend from `nodes`, then make moves until none of the promising ones helps."""
-        best = self._settle(nodes, prices)
+        problem = self.problem
+        point = Point.cheapest(problem.rough, nodes, prices)
+        self._remember(point.nodes)
+        best = self._settle(Descent(problem, point))
         for _ in range(10 + 3 * len(prices)):
-            for move in self._moves(best):
-                bar = best.value * (1 - 3 * 1e-06)
-                trial = self._settle(move.nodes, prices, bar)
-                if trial.value < bar:
-                    self._remember(best.nodes)
+            bar = best.point.value * (1 - BETTER)
+            for move in self._moves(best.point, grow):
+                point = Point.cheapest(problem.rough, move.nodes, prices)
+                if point.value > bar + 3 * move.price and point.nodes.size > CHEAP:
+                    continue  # the first-order answer was far off
+                inverse = move.inverse if len(point.nodes) == len(move.nodes) else None
+                trial = self._settle(Descent(problem, point, inverse), bar)
+                if trial.point.value < bar:
+                    self._remember(best.point.nodes)
                     best = trial
                     break
             else:
                 break
-        self._remember(best.nodes)
         return best
 
-    def _settle(self, nodes: Array, prices: Array, bar: float = np.inf) -> Point:
-        point = Point.cheapest(self.problem.rough, nodes, prices)
+    def _settle(self, descent: Descent, bar: float = np.inf) -> Descent:
+        """Descend far enough to compare minima; again if the nodes then want other slots."""
         for _ in range(3):
-            gain = 1e-06 * min(bar, point.value)
-            point = Descent(self.problem, point).run(Goal(200, gain=gain, bar=bar))
+            gain = SETTLED * min(bar, descent.point.value)
+            point = descent.run(Goal(200, gain=gain, bar=bar))
             if point.costs @ point.norms <= np.sort(point.costs) @ -np.sort(-point.norms) + gain:
                 break
-            point = Point.cheapest(point.error, point.nodes, prices)
-        return point
+            descent = Descent(self.problem, Point.cheapest(point.error, point.nodes, point.prices))
+        return descent
 
-    def _moves(self, point: Point) -> list[Move]:
+    def _moves(self, point: Point, grow: bool) -> Iterator[Move]:
+        """The moves worth a trial; additions only if `grow`, as a rising penalty needs none."""
         problem = self.problem
-        fresh = [random_units(problem, 16, self.rng, size) for size in (0.7, 2.0)]
-        units = np.vstack([self.seen, split_units(problem, point), *fresh])
-        near = Neighbourhood(problem, point, units)
-        removals = [m for m in near.removals()[:3] if m.change < 1.0 * m.price]
-        additions = [m for m in near.additions(2) if m.change <= 0.9 * m.price]
-        return sorted(removals + additions, key=lambda move: move.change)
+        if not capacity(point.prices):
+            return
+        if point.value > problem.variance:
+            yield Move(point.nodes[:0], np.inf)
+        near = Neighbourhood(problem, point, self._candidates(point) if grow else None)
+        yield from near.prunings(limit=-0.5)
+        if grow and point.nodes.size <= CHEAP:
+            yield from islice(near.removals(limit=1.0), 3)
+            yield from islice(near.additions(limit=0.8), 2)
+        else:
+            yield from islice(near.removals(limit=0.35), 2)
+            yield from islice(near.additions(limit=-0.3), 1)
+
+    def _candidates(self, point: Point) -> Array:
+        fresh = [random_units(self.problem, 16, self.rng, size) for size in (0.7, 2.0)]
+        return np.vstack([self._seen, split_units(self.problem, point), *fresh])
 
     def _remember(self, nodes: Array) -> None:
-        units = nodes[:, :-1]
-        metric = self.problem.metric[:-1, :-1]
-        old, new = (((a @ metric) * a).sum(axis=1) for a in (self.seen, units))
-        distances = old[:, None] + new - 2 * np.abs(self.seen @ metric @ units.T)
-        distinct = (distances > 0.1 * new).all(axis=1)
-        self.seen = np.vstack([units, self.seen[distinct]])[:48]
+        units, metric = nodes[:, :-1], self.problem.metric[:-1, :-1]
+        old, new = (np.vecdot(a @ metric, a) for a in (self._seen, units))
+        distances = old[:, None] + new - 2 * np.abs(self._seen @ metric @ units.T)
+        distinct = self._seen[(distances > 0.1 * new).all(axis=1)]
+        self._seen = np.vstack([units, distinct])[:REMEMBERED]
