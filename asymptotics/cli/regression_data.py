@@ -1,0 +1,165 @@
+"""A user's table as X and y, with a note on everything that was left out or recoded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from asymptotics import columns
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.inference.selection import identifiers
+
+MOST_LEVELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionData:
+    """X has shape (n, d) and y shape (n,). `sources` has the column behind each of the `inputs`."""
+
+    X: Array
+    y: Array
+    inputs: tuple[str, ...]
+    sources: tuple[str, ...]
+    response: str
+    notes: tuple[str, ...]
+
+
+def regression_data(
+    table: pd.DataFrame, y: str, x: Sequence[str] | None = None, ignore: Sequence[str] = ()
+) -> RegressionData:
+    """The complete rows of the response `y` and the inputs `x`, each of which may be "a,b,c".
+
+    With no `x`, every other column is an input unless it is ignored or unfit to be one. A column
+    that `x` names is never left out: if it is unfit, that is an error. Text becomes indicators.
+    """
+    response = columns.find(table, y)
+    skipped = {response, *_found(table, ignore)}
+    names = [name for name in table if name not in skipped] if x is None else _found(table, x)
+    if clash := skipped.intersection(names):
+        raise InputError(f"{columns.listed(clash)} cannot be both an input and ignored or y")
+    notes: list[str] = []
+    target = _finite(table[response])
+    if target.isna().all():
+        raise InputError(f"the response {response} has no values")
+    usable = {}
+    for name in names:
+        column = _typed(table[name])
+        fault = _fault(column[target.notna()])
+        if x is None:
+            fault = fault or _label(column, alone=len(names) == 1)
+        if not _left_out(name, fault, x is None, notes):
+            usable[name] = column
+    complete = _complete_rows({response: target, **usable}, notes)
+    blocks = {}
+    for name, column in usable.items():
+        fault = "is constant in the complete rows" if column[complete].nunique() < 2 else None
+        if not _left_out(name, fault, x is None, notes):
+            blocks[name] = _coded(column[complete], notes)
+    if not blocks:
+        raise InputError(" ".join([f"no column is left as an input for {response}.", *notes]))
+    if target[complete].nunique() < 2:
+        raise InputError(f"the response {response} is constant: there is nothing to explain")
+    inputs = pd.concat(blocks.values(), axis=1)
+    return RegressionData(
+        inputs.to_numpy(float),
+        target[complete].to_numpy(float),
+        tuple(map(str, inputs)),
+        tuple(str(name) for name, block in blocks.items() for _ in block),
+        str(response),
+        (*notes, *_remarks(inputs, target[complete])),
+    )
+
+
+def _found(table: pd.DataFrame, lists: Sequence[str]) -> list[Any]:
+    names = [name for text in lists for name in ([text] if text in table else text.split(","))]
+    return list(dict.fromkeys(columns.find(table, name) for name in names))
+
+
+def _finite(column: pd.Series) -> pd.Series:
+    values = columns.numbers(column)
+    columns.refuse(column, np.isinf(values), "is not finite")
+    return values
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Floats or text. A stray word among numbers is an error, not a reason to call them text."""
+    if column.dtype.kind not in "mM":
+        numeric = pd.to_numeric(column.astype(object), errors="coerce").count()
+        if numeric >= column.count() / 2:
+            return _finite(column)
+    return column.astype(str).astype(object).where(column.notna())
+
+
+def _fault(column: pd.Series) -> str | None:
+    """Why a column cannot be an input."""
+    levels = column.nunique()
+    if levels < 2:
+        return "is constant" if levels else "is empty"
+    if column.dtype == object and levels > min(MOST_LEVELS, column.count() / 2):
+        return f"is text with {levels:,} different values"
+    return None
+
+
+def _label(column: pd.Series, alone: bool) -> str | None:
+    """Why a column should be an input only on request."""
+    if column.isna().mean() > 0.5:
+        return "is mostly missing"
+    if identifiers.named_as_label(column.name):
+        return "looks like a label of the rows"
+    if column.dtype == float and not alone and identifiers.numbers_the_rows(column.dropna().array):
+        return "numbers the rows"
+    return None
+
+
+def _left_out(name: Any, fault: str | None, optional: bool, notes: list[str]) -> bool:
+    if fault and not optional:
+        raise InputError(f"the input {name} {fault}")
+    if fault:
+        shown = f"the column {name}" if str(name) else "a column with no name"
+        notes.append(f"Left out {shown}, which {fault}.")
+    return bool(fault)
+
+
+def _complete_rows(used: dict[Any, pd.Series], notes: list[str]) -> pd.Series:
+    missing = pd.DataFrame(used).isna()
+    lost = missing.any(axis=1)
+    if lost.any():
+        where = columns.listed(
+            f"{name} ({count:,})" for name, count in missing.sum().items() if count
+        )
+        if lost.all():
+            raise InputError(f"no row is complete: values are missing in {where}")
+        notes.append(
+            f"Left out {lost.sum():,} of {len(lost):,} rows for missing values in {where}."
+        )
+    return ~lost
+
+
+def _coded(column: pd.Series, notes: list[str]) -> pd.DataFrame:
+    """Levels come in order of appearance, so that renaming them changes nothing."""
+    if column.dtype != object:
+        return column.to_frame()
+    base, *others = column.unique()
+    notes.append(
+        f"The text column {column.name} became indicators of {columns.listed(others)}, "
+        f"against {columns.listed([base])}."
+    )
+    return pd.DataFrame({f"{column.name}={level}": column == level for level in others})
+
+
+def _remarks(inputs: pd.DataFrame, target: pd.Series) -> list[str]:
+    remarks, y = [], target.to_numpy(float)
+    for name, values in zip(inputs, inputs.to_numpy(float).T, strict=True):
+        if identifiers.numbers_the_rows(values) or identifiers.orders_the_rows(values):
+            remarks.append(f"The input {name} may only number the rows; it was used all the same.")
+        if abs(np.corrcoef(values / abs(values).max(), y / abs(y).max())[0, 1]) > 1 - 1e-10:
+            remarks.append(f"The input {name} is the response in other units.")
+    if target.nunique() == 2:
+        remarks.append(f"The response {target.name} has two values; it is fitted as a number.")
+    copies = pd.DataFrame(np.column_stack([inputs.to_numpy(float), y])).duplicated().sum()
+    if copies > 0.05 * len(y):
+        remarks.append(f"{copies:,} rows repeat another exactly; they count as independent.")
+    return remarks

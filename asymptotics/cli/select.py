@@ -1,0 +1,100 @@
+"""`asymptotics select`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+
+def select(
+    file: Path,
+    /,
+    *,
+    y: str,
+    x: list[str] | None = None,
+    ignore: list[str] | None = None,
+    hidden: int = 20,
+    criterion: Literal["bic", "aic", "cv"] = "bic",
+    repeats: int | None = None,
+    max_rows: int | None = None,
+    sheet: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    out: Path | None = None,
+    pdf: bool = False,
+    json: bool = False,
+) -> int:
+    """Find how many hidden nodes the data support.
+
+    Parameters
+    ----------
+    file
+        Data as CSV, TSV, xlsx, Parquet, .npy or .npz, one row an observation.
+    y
+        The column to predict.
+    x
+        The inputs, such as a,b,c. By default, every other column that is fit to be one.
+    ignore
+        Columns to leave out.
+    hidden
+        The width of the full network, and so the largest possible answer.
+    criterion
+        How the penalties are chosen. BIC finds the true count most often.
+    repeats
+        Rounds of five resamples, for stability and held-out error. 0 skips them.
+    max_rows
+        Use at most this many random rows. By default, as many as take about a minute.
+    sheet
+        The sheet of a workbook.
+    seed
+        For the search and the resamples.
+    jobs
+        Worker processes, or -1 for every core. The numbers do not depend on it.
+    out
+        A folder for index.html and results.json.
+    pdf
+        Also write the report as a PDF.
+    json
+        Print the results as one JSON object.
+    """
+    from asymptotics.cli.progress import progress_bars
+    from asymptotics.cli.reading import read_table
+    from asymptotics.cli.regression_data import regression_data
+    from asymptotics.errors import InputError, require
+    from asymptotics.reporting import files, terminal
+
+    if pdf and out is None:
+        raise InputError("--pdf needs a folder: give --out")
+    if pdf:
+        require("typst", "pdf")
+    data = regression_data(read_table(file, sheet), y, x, ignore or [])
+    if out is not None:
+        files.prepare(out, ["index.html", "results.json", *["report.pdf"] * pdf])
+
+    from asymptotics.inference.selection.select import select_hidden_nodes
+
+    if jobs is None:  # a worker takes some seconds to start
+        jobs = -1 if data.X.size > 20_000 else 1
+    with progress_bars() as bars:
+        selection = select_hidden_nodes(
+            data.X,
+            data.y,
+            hidden,
+            criterion=criterion,
+            repeats=repeats,
+            max_rows=max_rows,
+            seed=seed,
+            jobs=jobs,
+            names=data.inputs,
+            notes=[f"The response is {data.response}.", *data.notes],
+            progress=partial(bars, "Resamples"),
+        )
+    if out is not None:
+        selection.save(out, pdf)
+    if json:
+        print(selection.to_json())
+    else:
+        terminal.show(selection.describe())
+    if out is not None:
+        print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    return 0

@@ -1,0 +1,169 @@
+"""Ho & Dinh's two estimators, with scikit-learn's interface."""
+
+import warnings
+from numbers import Integral
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from asymptotics.arrays import Array
+from asymptotics.fitting import checks, export
+from asymptotics.fitting.scaling import Scaling
+from asymptotics.fitting.tuning import Tuner
+from asymptotics.fitting.tuning_paths import Criterion, TunedPath
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class GroupLassoRegressor(RegressorMixin, BaseEstimator):
+    """Minimise mean (f(X) − y)² + ζ·Σ‖(uᵢ, bᵢ, vᵢ)‖ over tanh networks, and choose ζ.
+
+    Parameters
+    ----------
+    hidden
+        The width of the full network.
+    penalty
+        ζ: one value, several to choose from, or None for an automatic grid.
+    criterion
+        "bic", "aic", or "cv" for cross-validation with `folds` folds.
+    refit
+        Then refit each size up to the chosen one with almost no penalty, and choose again.
+    scale
+        Standardise X and y first. The penalties then refer to the standardised data.
+    random_state
+        Seeds the search and the folds.
+    device
+        Where torch computes.
+
+    Attributes
+    ----------
+    hidden_nodes_
+        The number of nodes kept.
+    network_
+        The pruned `TanhNetwork`, in the units of the data.
+    penalty_
+        The chosen penalty.
+    path_
+        The `TunedPath`: every fit, on the standardised data, with its score.
+    final_
+        The `TunedPath` whose choice is `network_`: the refits, or else `path_`.
+    """
+
+    def __init__(
+        self,
+        hidden: int = 20,
+        *,
+        penalty: ArrayLike | None = None,
+        criterion: Criterion = "bic",
+        folds: int = 5,
+        refit: bool = False,
+        scale: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.hidden = hidden
+        self.penalty = penalty
+        self.criterion = criterion
+        self.folds = folds
+        self.refit = refit
+        self.scale = scale
+        self.random_state = random_state
+        self.device = device
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """X has shape (n, d) and y shape (n,)."""
+        inputs, target = validate_data(
+            self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
+        )
+        target = checks.numbers("y", target)
+        scaling = Scaling.of(inputs, target) if self.scale else None
+        if scaling:
+            inputs, target = scaling.apply(inputs, target)
+        tuner = Tuner(
+            inputs,
+            target,
+            self.hidden,
+            self.criterion,
+            folds=self.folds,
+            seed=self._seed(),
+            device=self.device,
+        )
+        self.path_ = self._tune(tuner)
+        self.final_ = tuner.refit(self.path_) if self.refit else self.path_
+        network = export.pruned(self.final_.network)
+        self.network_ = scaling.restore(network) if scaling else network
+        self.hidden_nodes_, self.penalty_ = network.hidden, self.path_.penalty
+        if not self.final_.fit.converged:
+            warnings.warn(self.final_.fit.status, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return self.network_(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def plot_path(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the nodes' norms against the penalty."""
+        check_is_fitted(self)
+        return self.path_.path_plot().draw(ax)
+
+    def to_torch(self, dtype: torch.dtype = torch.float64) -> torch.nn.Sequential:
+        """The pruned network in the units of the data: it maps shape (n, d) to shape (n, 1)."""
+        check_is_fitted(self)
+        return export.to_torch(self.network_, dtype)
+
+    def _tune(self, tuner: Tuner) -> TunedPath:
+        return tuner.first_step(self.penalty)
+
+    def _seed(self) -> int:
+        if self.random_state is None:
+            return int(np.random.default_rng().integers(2**31))
+        if isinstance(self.random_state, Integral):
+            return checks.whole("random_state", int(self.random_state), 0)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+class AdaptiveGroupLassoRegressor(GroupLassoRegressor):
+    """Minimise mean (f(X) − y)² + λ·Σ‖wᵢ‖/‖ŵᵢ‖^γ, where ŵ is the tuned group Lasso fit.
+
+    `penalty` is λ and `initial_penalty` is the first step's ζ, whose path is kept as
+    `initial_path_`. All else is as in `GroupLassoRegressor`.
+    """
+
+    def __init__(
+        self,
+        hidden: int = 20,
+        *,
+        penalty: ArrayLike | None = None,
+        initial_penalty: ArrayLike | None = None,
+        gamma: float = 2.0,
+        criterion: Criterion = "bic",
+        folds: int = 5,
+        refit: bool = False,
+        scale: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+        device: str = "cpu",
+    ) -> None:
+        super().__init__(
+            hidden,
+            penalty=penalty,
+            criterion=criterion,
+            folds=folds,
+            refit=refit,
+            scale=scale,
+            random_state=random_state,
+            device=device,
+        )
+        self.initial_penalty = initial_penalty
+        self.gamma = gamma
+
+    def _tune(self, tuner: Tuner) -> TunedPath:
+        gamma = checks.number("gamma", self.gamma)
+        self.initial_path_ = tuner.first_step(self.initial_penalty)
+        return tuner.second_step(self.initial_path_, self.penalty, gamma)

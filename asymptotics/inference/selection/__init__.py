@@ -1,0 +1,1 @@
+"""How many hidden nodes do the data support?"""

@@ -1,0 +1,1 @@
+"""The experiments of Section 4 of Ho & Dinh, run again."""

@@ -1,0 +1,111 @@
+"""The results of one experiment, as a report and as JSON."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic_core import to_json
+
+from asymptotics.reporting import Block, Code, Text, files
+from asymptotics.reporting.document import Described, Document, Section
+from asymptotics.reproductions import report
+from asymptotics.reproductions.conclusions import Conclusion, conclusions
+from asymptotics.reproductions.designs import Design
+from asymptotics.reproductions.methods import Method, Methods, mean, methods_of, succeeded
+from asymptotics.studies.study import Study
+
+FORMAT = 1
+PAPER_STEPS = 10_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reproduction(Described):
+    """`studies` has the "converged" study and, if it was run, that of the "recipe"."""
+
+    design: Design
+    studies: dict[str, Study]
+    steps: int
+    seed: int
+
+    @cached_property
+    def methods(self) -> Methods:
+        return methods_of(self.studies)
+
+    @cached_property
+    def conclusions(self) -> list[Conclusion]:
+        frames = {name: succeeded(study) for name, study in self.studies.items()}
+        objectives = {name: frame["objective"] for name, frame in frames.items() if len(frame)}
+        return conclusions(self.design, self.methods, pd.DataFrame(objectives))
+
+    def replicates(self, fitting: str) -> int:
+        return len(self.studies[fitting].frame) if fitting in self.studies else 0
+
+    def failed(self, fitting: str) -> int:
+        return len(self.studies[fitting].failures)
+
+    @property
+    def scope(self) -> str:
+        """What was run, beside what the paper ran."""
+        paper, recipe = self.design.sizes["full"][0], self.replicates("recipe")
+        text = (
+            f"The paper has {paper} {self.design.unit}. "
+            f"This run has {self.replicates('converged')} with converged fits"
+        )
+        if not recipe:
+            return f"{text}. The paper's own recipe was not run, so nothing here tests its figures."
+        text += f", and the paper's recipe on {recipe} of them."
+        if self.steps != PAPER_STEPS:
+            text += f" The recipe took {self.steps:,} steps, not the paper's {PAPER_STEPS:,}."
+        return text
+
+    def describe(self) -> list[Block]:
+        blocks: list[Block] = [Text(self.scope)]
+        for name, study in self.studies.items():
+            if self.failed(name):
+                text = (
+                    f"The {name} fits failed on {self.failed(name)} of the {self.design.unit}. "
+                    "All that follows is about the others. The first failure:"
+                )
+                blocks += [Text(text, "broken"), Code(study.failures["failure"].iloc[0])]
+        return blocks + report.findings(self.design, self.methods, self.conclusions)
+
+    def to_json(self) -> str:
+        facts = {
+            "format": FORMAT,
+            "experiment": self.design.name,
+            "scope": self.scope,
+            "seed": self.seed,
+            "steps": self.steps,
+            "replicates": {name: self.replicates(name) for name in ("converged", "recipe")},
+            "failed": {name: self.failed(name) for name in self.studies},
+            "method": report.method(self.design, self.steps),
+            "methods": {
+                "/".join(filter(None, key)): _facts(method) for key, method in self.methods.items()
+            },
+            "conclusions": [{**asdict(one), "summary": one.summary} for one in self.conclusions],
+        }
+        return to_json(facts, inf_nan_mode="null").decode()
+
+    def save(self, folder: str | Path, pdf: bool = False) -> None:
+        """Write index.html, results.json and, if asked, report.pdf."""
+        method = [Text(text) for text in report.method(self.design, self.steps)]
+        sections = [Section("Method", [*method, Text(f"The seed is {self.seed}.")])]
+        document = Document(report.TITLES[self.design.name], self.describe(), sections)
+        files.write(Path(folder), {**files.rendered(document, pdf), "results.json": self.to_json()})
+
+    def __repr__(self) -> str:
+        return f"<Reproduction: {self.design.name}, {self.replicates('converged')} replicates>"
+
+
+def _facts(method: Method) -> dict[str, Any]:
+    frame = method.frame
+    return {
+        "fitting": method.fitting,
+        "estimator": method.estimator,
+        "criterion": method.criterion,
+        **{name: asdict(mean(frame[name])) for name in ("nodes", "train_error", "test_error")},
+        "unconverged": int((frame["converged"] == 0).sum()),
+        "each": frame.astype({"nodes": int, "converged": bool}).reset_index().to_dict("list"),
+    }
