@@ -31,3 +31,9 @@ from .inference.proofs import prove as prove
 from .networks.distances import distance_to_minimal as distance_to_minimal
 from .networks.distances import is_minimal as is_minimal
 from .networks.tanh_model import TanhModel as TanhModel
+from .inference.proofs import disprove as disprove
+from .fitting.estimators import AdaptiveGroupLassoRegressor as AdaptiveGroupLassoRegressor
+from .fitting.estimators import GroupLassoRegressor as GroupLassoRegressor
+from .inference.selection.select import select_hidden_nodes as select_hidden_nodes
+from .inference.selection.selection import Selection as Selection
+from .reproductions.section_4 import reproduce as reproduce

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import cyclopts
 
 from asymptotics.cli.rate import rate
+from asymptotics.cli.reproduce import reproduce
+from asymptotics.cli.select import select
 from asymptotics.cli.verify import verify
 from asymptotics.errors import InputError
 
@@ -21,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
-    for command in (verify, rate):
+    for command in (verify, rate, select, reproduce):
         app.command(command)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0
