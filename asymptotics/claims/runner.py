@@ -50,11 +50,8 @@ def verify(
             pass  # a bad store is bad input, not a crash of each claim
     report = progress or (lambda *_: None)
     chosen, changes = find_claims(*claims), changes or {}
-    known = {name: None for claim in chosen for name in settings.names(claim.settings)}
-    if unknown := changes.keys() - known.keys():
-        offered = ", ".join(known) or "none"
-        raise InputError(f"these claims have no setting {min(unknown)!r}: they have {offered}")
-    for claim in [replace(c, settings=settings.changed(c.settings, changes)) for c in chosen]:
+    changed = settings.changed([claim.settings for claim in chosen], changes)
+    for claim in [replace(c, settings=new) for c, new in zip(chosen, changed, strict=True)]:
         report(claim.id, 0, 1)
         own = replace(run, progress=partial(report, claim.id), settings=claim.settings)
         results.append(_check(claim, own, _replay(claim, run, changes)))

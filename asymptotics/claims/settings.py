@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from asymptotics.errors import InputError
@@ -18,14 +18,25 @@ def names(settings: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(settings)] if settings else []
 
 
-def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
-    """With the changes that name its fields. Text is read as the kind of value that it replaces."""
-    new = {
-        name: read_like(getattr(settings, name), value, name)
-        for name, value in changes.items()
-        if name in names(settings)
-    }
-    return dataclasses.replace(settings, **new) if new else settings
+def changed(all_settings: Sequence[Any], changes: Mapping[str, Any]) -> list[Any]:
+    """Each with the changes that name its fields. Text is read like the value that it replaces.
+
+    A change is read once for each kind of value, so that equal settings stay equal.
+    """
+    known = dict.fromkeys(name for settings in all_settings for name in names(settings))
+    if unknown := changes.keys() - known.keys():
+        offered = ", ".join(known) or "none"
+        raise InputError(f"these claims have no setting {min(unknown)!r}: they have {offered}")
+    read: dict[tuple[str, type], Any] = {}
+    results = []
+    for settings in all_settings:
+        new = {}
+        for name in changes.keys() & names(settings):
+            default = getattr(settings, name)
+            value = read_like(default, changes[name], name)
+            new[name] = read.setdefault((name, type(value)), value)
+        results.append(dataclasses.replace(settings, **new) if new else settings)
+    return results
 
 
 def broken_hypotheses(settings: Any) -> list[str]:

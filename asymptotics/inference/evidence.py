@@ -119,6 +119,14 @@ class Evidence(Described):
             self.verdict, self.summary, {**self.numbers, **numbers}, shown, self.trusted
         )
 
+    def saying(self, reason: str) -> "Evidence":
+        """A refutation led by its reason in words. Any other finding is left as it is."""
+        if self.verdict is not Verdict.REFUTED:
+            return self
+        return Evidence(
+            self.verdict, reason, self.numbers, [Text(self.summary), *self.details], self.trusted
+        )
+
     def describe(self) -> list[Block]:
         return [self.headline(), *self.workings()]
 

@@ -14,7 +14,7 @@ from asymptotics.reporting import Block, Formula, Text
 
 @dataclass(frozen=True)
 class Step:
-    """`left` stands in `relation` ("=" or "<=") to `right`, under the hypotheses `given`."""
+    """`left` stands in `relation` (=, <=, >= or <) to `right`, under the hypotheses `given`."""
 
     why: str
     left: Any
@@ -23,13 +23,16 @@ class Step:
     given: Sequence[sympy.Rel] = field(default=(), kw_only=True)
 
     def holds(self) -> bool:
-        difference = sympy.S(self.right - self.left).doit()
+        left, right = sympy.S(self.left).doit(), sympy.S(self.right).doit()
+        difference = right - left
+        if self.relation == "<":
+            return bool(sympy.factor(sympy.expand(difference)).is_positive)
         if self.relation == "=":
-            return sympy.expand(difference) == 0 or sympy.simplify(difference) == 0
+            return left == right or sympy.expand(difference) == 0 or sympy.simplify(difference) == 0
         return is_nonnegative({"<=": 1, ">=": -1}[self.relation] * difference, self.given)
 
     def latex(self) -> str:
-        sign = {"=": "=", "<=": r"\le", ">=": r"\ge"}[self.relation]
+        sign = {"=": "=", "<": "<", "<=": r"\le", ">=": r"\ge"}[self.relation]
         return f"{sympy.latex(self.left)} {sign} {sympy.latex(self.right)}"
 
 
@@ -47,26 +50,36 @@ def prove(steps: Sequence[Step], summary: str, trusted: Sequence[str] = ()) -> E
     return Evidence(Verdict.INCONCLUSIVE, failed, numbers, details)
 
 
-def counterexample(
-    sides: Callable[..., tuple[Any, Any]], **values: Iterable[Any]
-) -> Evidence | None:
-    """Refute `small <= large` at the first combination of exact `values` where it fails.
+def disprove(steps: Sequence[Step], summary: str, example: Evidence | None = None) -> Evidence:
+    """Refuted if every step of a proof of the opposite checks. An `example` is shown first."""
+    proof = prove(steps, summary)
+    if not proof.verdict.holds:
+        return proof
+    shown = [Text(example.summary), *example.details] if example else []
+    numbers = {**proof.numbers, **(example.numbers if example else {})}
+    return Evidence(Verdict.REFUTED, summary, numbers, [*shown, *proof.details])
 
-    `sides(**point)` returns (small, large) as exact sympy numbers.
+
+def counterexample(
+    sides: Callable[..., tuple[Any, Any]], relation: str = "<=", /, **values: Iterable[Any]
+) -> Evidence | None:
+    """Refute `left <= right` (or "=") at the first combination of exact `values` where it fails.
+
+    `sides(**point)` returns (left, right) as exact sympy numbers.
     """
     for combination in itertools.product(*values.values()):
         point = dict(zip(values, combination, strict=True))
-        small, large = map(sympy.S, sides(**point))
-        if (large - small).is_negative:
+        left, right = (sympy.S(side).doit() for side in sides(**point))
+        if (left - right).is_positive or (relation == "=" and (left - right).is_negative):
             where = ", ".join(f"{name} = {value}" for name, value in point.items())
-            shown = [f"{sympy.latex(side)} \\approx {side.evalf(6)}" for side in (small, large)]
+            shown = [
+                sympy.latex(side) + ("" if side.is_Integer else rf" \approx {side.evalf(6)}")
+                for side in (left, right)
+            ]
             return Evidence(
                 Verdict.REFUTED,
-                f"It fails at {where}, by {float(small - large):.3g}.",
+                f"It fails at {where}, by {abs(float(left - right)):.3g}.",
                 {name: str(value) for name, value in point.items()},
-                [
-                    Text("There, the side that should be smaller is larger:"),
-                    Formula(" > ".join(shown)),
-                ],
+                [Formula((r" \ne " if relation == "=" else " > ").join(shown))],
             )
     return None

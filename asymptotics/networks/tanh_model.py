@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.arrays import Array
+from asymptotics.networks.distances import is_minimal
 from asymptotics.networks.tanh import TanhNetwork
 
 
@@ -22,3 +23,17 @@ class TanhModel:
         """X of shape (n, d) and y of shape (n,)."""
         X = self.inputs.rvs(size=(n, self.truth.inputs), random_state=rng).astype(float)
         return X, self.truth(X) + self.noise.rvs(size=n, random_state=rng)
+
+    def broken(self, hidden: int, box: float) -> list[str]:
+        """The usual hypotheses that fail, for a fit of `hidden` nodes within ‖α‖∞ ≤ `box`."""
+        largest = max(np.abs(self.truth.nodes).max(initial=0), abs(self.truth.b2))
+        met = {
+            "the noise is not centred normal": self.noise.dist.name == "norm"
+            and not self.noise.mean(),
+            "the inputs have no mean": np.isfinite(self.inputs.mean()),
+            "the inputs are discrete": hasattr(self.inputs.dist, "pdf"),
+            "the true network is not minimal": is_minimal(self.truth),
+            "H is less than H*": hidden >= self.truth.live,
+            "the true network is outside the box": largest <= box,
+        }
+        return [failure for failure, holds in met.items() if not holds]

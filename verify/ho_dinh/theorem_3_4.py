@@ -1,23 +1,24 @@
 """The rate of convergence of the group Lasso."""
 
-from sympy import Add
+from sympy import Add, Expr
 
 import asymptotics as asy
 from asymptotics.inference.orders import decay_exponent, n
 from asymptotics.reporting import Formula
-from verify.ho_dinh.two_step_checks import check_rate
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED
+from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
+from verify.ho_dinh.two_steps import ASSUMPTIONS, FIXED, GROUP_DESIGN, Design
 
-# The bound only weakens as ν grows or logs are added, so this power implies it for every ν ≥ 2.
-STRONGEST = n ** -decay_exponent(Add(*DESIGN.bound(2)))
+
+def order(design: Design, nu: int) -> Expr:
+    """The bound without its logs; or its last term, if it is slower than any power."""
+    exponent = decay_exponent(Add(*design.bound(nu)))
+    return n**-exponent if exponent > 0 else design.bound(nu)[-1]
 
 
 def experiment(run: asy.Run) -> asy.Evidence:
-    beside = {
-        r"bound, $\nu = 18$": n ** -decay_exponent(Add(*DESIGN.bound(18))),
-        r"sharper: $\zeta_n$": DESIGN.zeta,
-    }
-    return check_rate(run, DESIGN, "group", STRONGEST, beside)
+    design = run.settings
+    beside = {r"bound, $\nu = 18$": order(design, 18), r"sharper: $\zeta_n$": design.zeta}
+    return as_sufficient(check_rate(run, design, "group", order(design, 2), beside))
 
 
 claim = asy.Claim(
@@ -33,14 +34,15 @@ claim = asy.Claim(
     ],
     assumptions=[*ASSUMPTIONS, r"$\zeta_n \to 0$ and $\zeta_n \sqrt{n} / \log n \to \infty$."],
     rests_on=["ho-dinh/lemma-2.5", "ho-dinh/lemma-2.6", "ho-dinh/lemma-3.1", "ho-dinh/lemma-3.2"],
-    design=[
-        DESIGN.describe(),
+    settings=GROUP_DESIGN,
+    design=lambda design: [
+        design.describe(),
         r"The exponent $\nu$ is unknown, so we test a stronger statement: the bound at $\nu = 2$, "
         r"without its logs. With three redundant nodes $\nu$ is in fact 18 or more.",
     ],
     experiment=experiment,
     control=asy.Control(
         rf"The same rate with $\zeta_n$ fixed at {FIXED.zeta}.",
-        lambda run: check_rate(run, FIXED, "group", STRONGEST, {}),
+        lambda run: check_rate(run, FIXED, "group", order(GROUP_DESIGN, 2), {}),
     ),
 )

@@ -2,7 +2,7 @@
 
 import asymptotics as asy
 from verify.ho_dinh.two_step_checks import check_selection
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, inline
+from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, Design, inline
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.5",
@@ -11,11 +11,14 @@ claim = asy.Claim(
     "with a probability that tends to one.",
     assumptions=[*ASSUMPTIONS, SCHEDULE],
     rests_on=["ho-dinh/lemma-3.1", "ho-dinh/lemma-3.3", "ho-dinh/theorem-3.4"],
-    design=DESIGN.describe(),
-    experiment=lambda run: check_selection(run, DESIGN, "at most", "at most H* nodes"),
+    settings=DESIGN,
+    design=Design.describe,
+    experiment=lambda run: check_selection(
+        run, run.settings, "adaptive", "at most", "at most H* nodes"
+    ),
     control=asy.Control(
         rf"The same with penalties that vanish too fast: $\zeta_n = {inline(VANISHING.zeta)}$ "
         rf"and $\lambda_n = {inline(VANISHING.lam)}$.",
-        lambda run: check_selection(run, VANISHING, "at most", "at most H* nodes"),
+        lambda run: check_selection(run, VANISHING, "adaptive", "at most", "at most H* nodes"),
     ),
 )

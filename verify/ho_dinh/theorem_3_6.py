@@ -5,16 +5,17 @@ from sympy import Rational, sqrt
 import asymptotics as asy
 from asymptotics.inference.orders import n
 from asymptotics.reporting import Formula
-from verify.ho_dinh.two_step_checks import check_rate
+from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
 from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
 
 
 def experiment(run: asy.Run) -> asy.Evidence:
+    design = run.settings
     beside = {
-        r"bound, $\nu = 18$": DESIGN.lam ** Rational(1, 18),
-        r"sharper: $n^{-1/2} + \lambda_n$": 1 / sqrt(n) + DESIGN.lam,
+        r"bound, $\nu = 18$": design.lam ** Rational(1, 18),
+        r"sharper: $n^{-1/2} + \lambda_n$": 1 / sqrt(n) + design.lam,
     }
-    return check_rate(run, DESIGN, "adaptive", DESIGN.lam, beside)
+    return as_sufficient(check_rate(run, design, "adaptive", design.lam, beside))
 
 
 claim = asy.Claim(
@@ -29,8 +30,9 @@ claim = asy.Claim(
     ],
     assumptions=[*ASSUMPTIONS, SCHEDULE],
     rests_on=["ho-dinh/lemma-2.7", "ho-dinh/lemma-3.2", "ho-dinh/theorem-3.5"],
-    design=[
-        DESIGN.describe(),
+    settings=DESIGN,
+    design=lambda design: [
+        design.describe(),
         r"To meet the conditions for every $\nu$, $\lambda_n$ must fall more slowly than any power "
         r"of $n$. We test $O(\lambda_n)$, which is stronger than the bound for every $\nu > 1$. "
         r"At these $n$ the noise still hides most of the bias that $\lambda_n$ causes, so the "

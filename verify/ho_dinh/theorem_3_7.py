@@ -2,7 +2,7 @@
 
 import asymptotics as asy
 from verify.ho_dinh.two_step_checks import check_selection
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
+from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE, Design
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.7",
@@ -11,11 +11,14 @@ claim = asy.Claim(
     "with probability tending to one it is a minimal network with exactly $H^*$ non-zero nodes.",
     assumptions=[*ASSUMPTIONS, SCHEDULE],
     rests_on=["ho-dinh/lemma-2.1", "ho-dinh/theorem-3.5", "ho-dinh/theorem-3.6"],
-    design=DESIGN.describe(),
-    experiment=lambda run: check_selection(run, DESIGN, "exact", "minimal with H* nodes"),
+    settings=DESIGN,
+    design=Design.describe,
+    experiment=lambda run: check_selection(
+        run, run.settings, "adaptive", "exact", "minimal with H* nodes"
+    ),
     control=asy.Control(
         rf"The same with the penalties fixed at $\zeta_n = {FIXED.zeta}$ and "
         rf"$\lambda_n = {FIXED.lam}$.",
-        lambda run: check_selection(run, FIXED, "exact", "minimal with H* nodes"),
+        lambda run: check_selection(run, FIXED, "adaptive", "exact", "minimal with H* nodes"),
     ),
 )

@@ -1,6 +1,6 @@
 """What Theorems 3.4 to 3.7 read from their shared fits."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from sympy import Expr
@@ -12,7 +12,7 @@ from asymptotics.inference.rates.pictures import rate_plot, slopes_plot
 from asymptotics.inference.rates.report import sizes_table
 from asymptotics.inference.rates.theory import as_theory
 from asymptotics.reporting import Figure, Table
-from verify.ho_dinh.two_steps import PRACTICAL, Design, inline, study
+from verify.ho_dinh.two_steps import DESIGN, GROUP_DESIGN, OTHERS, PRACTICAL, Design, inline, study
 
 STEPS = {
     "group": "group Lasso",
@@ -33,7 +33,7 @@ def check_rate(
     run: asy.Run, design: Design, step: str, order: Expr, beside: Mapping[str, Expr]
 ) -> asy.Evidence:
     """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too."""
-    fits = run.shared(study, design)
+    fits = study(run, design)
     fitted = rate(fits, step, f"O({order})")
     shown = {STEPS[step]: fitted}
     if step == "adaptive" and beside:
@@ -65,17 +65,43 @@ def check_rate(
         Table(["Upper bound", "Order", "Its slope here", "Verdict"], rows, caption),
         sizes_table(fitted),
     ]
-    return audited(replace(evidence, summary=summary, details=details), fits, design, step)
+    evidence = audited(replace(evidence, summary=summary, details=details), fits, design, step)
+    return elsewhere(run, design, evidence, lambda other: check_rate(run, other, step, order, {}))
 
 
-def check_selection(run: asy.Run, design: Design, event: str, name: str) -> asy.Evidence:
-    """Does the chance of `event` tend to one for the adaptive step?"""
-    fits = run.shared(study, design)
-    events = {label: fits.samples(f"{step} {event}") for step, label in STEPS.items()}
-    evidence = asy.tends_to_one(events["adaptive"], name)
+def check_selection(run: asy.Run, design: Design, step: str, event: str, name: str) -> asy.Evidence:
+    """Does the chance of `event` tend to one?"""
+    fits = study(run, design)
+    events = {label: fits.samples(f"{each} {event}") for each, label in STEPS.items()}
+    evidence = asy.tends_to_one(events[STEPS[step]], name)
     figure = Figure([replace(probability_plot(events), y_label=f"P({name})")])
     evidence = replace(evidence, details=[figure, *evidence.details[1:]])
-    return audited(evidence, fits, design, "adaptive")
+    evidence = audited(evidence, fits, design, step)
+    return elsewhere(
+        run, design, evidence, lambda other: check_selection(run, other, step, event, name)
+    )
+
+
+def as_sufficient(evidence: asy.Evidence) -> asy.Evidence:
+    """The rate tested is stronger than the theorem's, so its failure refutes nothing."""
+    if evidence.verdict is not asy.Verdict.REFUTED:
+        return evidence
+    summary = f"{evidence.summary} The theorem's own bound is too weak for this to refute it."
+    return replace(evidence, verdict=asy.Verdict.INCONCLUSIVE, summary=summary)
+
+
+def elsewhere(
+    run: asy.Run, design: Design, evidence: asy.Evidence, check: Callable[[Design], asy.Evidence]
+) -> asy.Evidence:
+    """In the full profile, the claim must hold on the other designs as well."""
+    if run.profile == "quick" or design not in (DESIGN, GROUP_DESIGN):
+        return evidence
+    found = {name: check(other) for name, other in OTHERS.items()}
+    rows = [(name, each.verdict.badge, each.summary) for name, each in found.items()]
+    verdict = asy.Verdict.of_all(evidence.verdict, *(each.verdict for each in found.values()))
+    summary = next(each.summary for each in (evidence, *found.values()) if each.verdict is verdict)
+    table = Table(["Design", "Verdict", "Finding"], rows, "Other designs.")
+    return replace(evidence.adding(table), verdict=verdict, summary=summary)
 
 
 def audited(evidence: asy.Evidence, fits: asy.Study, design: Design, step: str) -> asy.Evidence:

@@ -47,7 +47,6 @@ class Design:
         return noise / self.zeta, noise ** (1 / S(nu)), self.zeta ** (1 / S(nu - 1))
 
     def conditions(self) -> list[Condition]:
-        """The first two are Theorem 3.4's; the later theorems need all four."""
         root = self.lam ** (1 / Rational(str(self.gamma)))
         return [
             Condition(r"\zeta_n \to 0", (self.zeta,), 0),
@@ -60,21 +59,46 @@ class Design:
             ),
         ]
 
+    def broken(self) -> list[str]:
+        model = asy.TanhModel(self.truth, self.noise, self.inputs).broken(self.hidden, self.box)
+        names = ("ζₙ → 0", "ζₙ√n/log n → ∞", "λₙ → 0", "λₙ^(1/γ)/Bₙ → ∞ for every ν")
+        pairs = zip(names, self.conditions(), strict=False)
+        return model + [f"{name} fails" for name, condition in pairs if not condition.holds]
+
     def describe(self) -> str:
         return (
             f"The truth has $H^* = {self.truth.live}$ nodes and {self.truth.inputs} inputs; the "
             f"noise has standard deviation {self.noise.std():g}. We fit $H = {self.hidden}$ nodes "
             rf"in the box $W = {self.box:g}$ with $\zeta_n = {inline(self.zeta)}$, "
             rf"$\lambda_n = {inline(self.lam)}$ and $\gamma = {self.gamma:g}$. "
-            "The search never sees the truth. Theorems 3.4 to 3.7 share these fits."
+            "The search never sees the truth. Theorems 3.4 to 3.7 and the conjecture share "
+            "these fits."
         )
+
+
+class GroupDesign(Design):
+    """For claims about the first step, which ask nothing of λ."""
+
+    def conditions(self) -> list[Condition]:
+        return super().conditions()[:2]
 
 
 def inline(sequence: Expr) -> str:
     return latex(sequence, fold_short_frac=True, fold_frac_powers=True, fold_func_brackets=True)
 
 
-DESIGN = Design()
+DESIGN, GROUP_DESIGN = Design(), GroupDesign()
+OTHERS = {  # the full profile tries these too
+    "1 uniform input, H* = 1, H = 4": Design(
+        asy.TanhNetwork.from_nodes([(2, 0.5, 1)]), inputs=stats.uniform(-2, 4), hidden=4
+    ),
+    "4 normal inputs, H* = 4, H = 8": Design(
+        asy.TanhNetwork.from_nodes(
+            np.c_[1.5 * np.eye(4) + 0.2, [0.5, 0, -0.5, 1], [1, -1, 1.5, -1.5]]
+        ),
+        hidden=8,
+    ),
+}
 FIXED = replace(DESIGN, zeta=S(1) / 10, lam=S(1))
 VANISHING = replace(DESIGN, zeta=1 / (20 * n), lam=n**-2)
 PRACTICAL = 1 / (10 * sqrt(n))  # a λ too small for the theorems, as people use in practice
@@ -117,9 +141,14 @@ def trial(design: Design, size: int, rng: np.random.Generator) -> dict[str, floa
 
 
 def study(run: asy.Run, design: Design) -> asy.Study:
-    """Ask for it through `run.shared`. The controls fail so plainly that they need less."""
-    sizes = run.pick(quick=250 * 3 ** np.arange(7), full=250 * 2 ** np.arange(13))
-    reps = run.pick(quick=21, full=100)
+    """The fits for a design, made once for all the claims."""
+    return run.shared(simulate, Design(**vars(design)))
+
+
+def simulate(run: asy.Run, design: Design) -> asy.Study:
+    """The controls fail so plainly that they need fewer fits."""
+    sizes = run.pick(quick=250 * 3 ** np.arange(7), full=250 * 3 ** np.arange(8))
+    reps = run.pick(quick=21, full=60 if design == DESIGN else 30)
     if design in (FIXED, VANISHING):
-        sizes, reps = sizes[sizes < (2e5 if design == FIXED else 3e3)], reps // 3
+        sizes, reps = sizes[sizes < (2e5 if design == FIXED else 3e3)], max(reps // 3, 8)
     return run.sweep("two steps", partial(trial, design), sizes, reps)

@@ -1,0 +1,96 @@
+"""How much penalty a redundant network pays."""
+
+from functools import partial
+
+import numpy as np
+from sympy import Expr, Limit, Min, Rational, lambdify, sqrt, symbols, tanh
+
+import asymptotics as asy
+from asymptotics.reporting import Figure, Formula, Line, Plot
+
+t, p, q = symbols("t p q", positive=True)
+u, b, v, tau = symbols("u b v tau", real=True)
+TRUTH = asy.TanhNetwork.from_nodes([(1, 0, 1)])
+SAVING, DISTANCE = sqrt(2) * t, sqrt(2 * t**2 + t**2 * tanh(t) ** 2)
+
+
+def padded(size: float) -> asy.TanhNetwork:
+    """tanh x, with a constant node that b₂ cancels."""
+    return asy.TanhNetwork.from_nodes([(1, 0, 1), (0, size, size)], -size * np.tanh(size))
+
+
+def sides(factor: Expr, **at: Expr) -> tuple[Expr, Expr]:
+    return Min(at["C2"], factor * DISTANCE.subs(t, at["t"])), SAVING.subs(t, at["t"])
+
+
+def check(factor: Expr) -> asy.Evidence:
+    """Is the saving at least min{C₂, factor·d}, for some C₂ > 0?"""
+    sizes = np.linspace(0.05, 0.7, 14)
+    saving = [padded(size).norms.sum() - TRUTH.norms.sum() for size in sizes]
+    distance = np.array([asy.distance_to_minimal(padded(size), TRUTH) for size in sizes])
+    if not np.allclose([saving, distance], lambdify(t, [SAVING, DISTANCE])(sizes), rtol=1e-12):
+        return asy.Evidence(asy.Verdict.INCONCLUSIVE, "The formulas do not match the networks.")
+    lines = [
+        Line(sizes, saving / distance, "saving / $d$"),
+        Line(sizes, float(factor) + 0 * sizes, "claimed least value", 1, "dashed"),
+    ]
+    figure = Figure([Plot(lines, "$t$", "ratio")])
+    witness = asy.counterexample(
+        partial(sides, factor), C2=[1], t=[Rational(1, 2), Rational(1, 10)]
+    )
+    if witness:
+        every_constant = [
+            asy.Step(
+                "The saving is below the claimed multiple of $d$.",
+                SAVING**2,
+                "<",
+                (factor * DISTANCE) ** 2,
+            ),
+            asy.Step("And for small $t$ it is below any $C_2$.", Limit(SAVING, t, 0), "=", 0),
+        ]
+        summary = "A constant node that b₂ cancels saves less than d, and less than any C₂."
+        return asy.disprove(every_constant, summary, witness).adding(figure)
+    steps = [
+        asy.Step(
+            r"Unless nodes merge, $\beta^*$ only drops nodes, and the saving $S$ is the "
+            "sum of their "
+            r"norms. Each moves $b_2$ by at most $|v\tau|$, where $\tau = \tanh b$.",
+            *((v * tau) ** 2, "<=", u**2 + b**2 + v**2),
+            given=[tau**2 <= 1],
+        ),
+        asy.Step(
+            "The dropped nodes' squared norms sum to at most $S^2$.",
+            p**2 + q**2,
+            "<=",
+            (p + q) ** 2,
+        ),
+        asy.Step(r"So $d^2 \le S^2 + S^2$, which is enough.", factor**2 * 2 * p**2, "<=", p**2),
+    ]
+    trusted = [
+        "Where nodes merge, the merging-node inequality gives $C_2$.",
+        "Induction over the nodes.",
+    ]
+    return asy.prove(steps, "The saving is at least min{C₂, d/√2}.", trusted).adding(figure)
+
+
+claim = asy.Claim(
+    id="ho-dinh/lemma-2.6",
+    title="Lemma 2.6: redundancy costs penalty",
+    statement=[
+        r"There is a $C_2 > 0$ such that every $\beta$ with the true map has a minimal "
+        r"$\beta^*$ with",
+        Formula(r"L(\beta) - L(\beta^*) \ge \min\{C_2,\ d(\beta, \bar{H}^*)\}."),
+    ],
+    rests_on=["ho-dinh/lemma-2.1", "ho-dinh/merging-inequality"],
+    design=r"Take $f^* = \tanh x$. Let $\beta$ have one more node $(u, b, v) = (0, t, t)$ and "
+    r"$b_2 = -t \tanh t$, so its map is $f^*$. The left side, the saving, is $\sqrt{2}\, t$, while "
+    r"$d^2 = 2t^2 + t^2 \tanh^2 t$.",
+    experiment=lambda run: check(Rational(1)),
+    control=asy.Control(
+        r"$L(\beta) - L(\beta^*) \ge \min\{C_2,\ d(\beta, \bar{H}^*)/\sqrt{2}\}$.",
+        lambda run: check(1 / sqrt(2)),
+    ),
+    survives=r"Theorems 3.4 to 3.7. The repair multiplies the bound in (7) by $\sqrt{2}$, "
+    "and changes no rate.",
+    remarks="Equation (5) is not an equality either: a sum of norms is not the norm of the whole.",
+)

@@ -1,0 +1,58 @@
+"""Zeroing the small nodes of a network that has the true map."""
+
+import numpy as np
+from sympy import Limit, Rational, Symbol, sqrt, tanh
+
+import asymptotics as asy
+from asymptotics.networks.symmetries import disguised
+from verify.ho_dinh.two_steps import TRUTH
+
+t = Symbol("t", positive=True)
+
+
+def check(run: asy.Run, reset: bool) -> asy.Evidence:
+    """Is the network minimal and true once its small nodes are zeroed, and b₂ perhaps `reset`?"""
+    b2 = 0 * t if reset else -t * tanh(t)
+    witness = asy.counterexample(lambda **at: (b2.subs(t, at["t"]), 0), "=", t=[Rational(1, 2)])
+    if witness:
+        steps = [
+            asy.Step(
+                "For small $t$ the extra node's norm is below any $C_1$.",
+                Limit(sqrt(2) * t, t, 0),
+                "=",
+                0,
+            ),
+            asy.Step("Zeroing it leaves $b_2$ away from the true 0.", 0, "<", b2**2),
+        ]
+        return asy.disprove(steps, "Zeroing a small constant node leaves b₂ wrong.", witness)
+    rng, least, distances = run.rng("networks"), np.linalg.norm(TRUTH.u, axis=1).min(), []
+    for extra in np.repeat([1, 2, 3], run.pick(quick=300, full=3000)):
+        network = disguised(TRUTH, TRUTH.hidden + extra, rng)
+        if (small := network.norms < least).sum() == extra:
+            pruned = asy.TanhNetwork.from_nodes(network.nodes * ~small[:, None], TRUTH.b2)
+            distances.append(asy.distance_to_minimal(pruned, TRUTH))
+    return asy.Evidence(
+        asy.Verdict.SUPPORTED if max(distances) < 1e-12 else asy.Verdict.REFUTED,
+        f"In {len(distances)} random networks with the true map and H − H* small nodes, the result "
+        f"is at most {max(distances):.1g} from a minimal true network.",
+        {"networks": len(distances), "largest_distance": max(distances)},
+    )
+
+
+claim = asy.Claim(
+    id="ho-dinh/lemma-2.7",
+    title="Lemma 2.7: zeroing the small nodes",
+    statement=r"There is a $C_1 > 0$ such that, if $\beta$ has the true map and $H - H^*$ nodes of "
+    "norm below $C_1$, then zeroing those nodes gives a minimal true network.",
+    rests_on=["ho-dinh/lemma-2.1"],
+    design=r"Take $f^* = \tanh x$. Let $\beta$ have one more node $(u, b, v) = (0, t, t)$ and "
+    r"$b_2 = -t \tanh t$, so its map is $f^*$.",
+    experiment=lambda run: check(run, reset=False),
+    control=asy.Control(
+        r"Zeroing those nodes and setting $b_2$ to $b_2^*$ gives a minimal true network.",
+        lambda run: check(run, reset=True),
+    ),
+    survives=r"Theorems 3.6 and 3.7. The reset moves $b_2$ by at most the sum of the small nodes' "
+    r"norms, so $d(\hat{\alpha}_n, \bar{H}^*) \le (1 + \sqrt{H})\, d(\hat{\alpha}_n, \mathcal{Q})$ "
+    "replaces an equality, and only a constant changes.",
+)
