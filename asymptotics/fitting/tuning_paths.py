@@ -12,7 +12,7 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.reporting import Block, Cloud, Line, Plot, Points, Table
 from asymptotics.reporting.document import Described
-from asymptotics.reporting.plots import Layer
+from asymptotics.reporting.plots import Layer, Scale
 
 Criterion = Literal["aic", "bic", "cv"]
 CRITERIA: tuple[Criterion, ...] = ("aic", "bic", "cv")
@@ -87,10 +87,12 @@ class TunedPath(Described):
             Line(self.penalties, row, colour=0 if rank < kept else None)
             for rank, row in enumerate(norms[: max(self.nodes.max(), 1)])
         ]
-        layers.append(Cloud(np.tile(self.penalties, len(norms)), norms.ravel()))
+        layers.append(
+            Cloud(np.tile(self.penalties, len(norms))[norms.ravel() > 0], norms[norms > 0])
+        )
         label = f"chosen: {kept} node{'s' * (kept != 1)}"
         layers.append(Line([self.penalty] * 2, [0, norms.max() or 1], label, 1, "dashed"))
-        scale: Literal["log", "linear"] = "log" if self.penalties.all() else "linear"
+        scale: Scale = "log" if self.penalties.all() else "linear"
         return Plot(layers, f"penalty {self.symbol}", "node norms, largest first", x_scale=scale)
 
     def criterion_plot(self) -> Plot:
@@ -99,11 +101,13 @@ class TunedPath(Described):
         height = 1 + self.excess if self.criterion != "cv" else self.scores
         best = [self.choice] if shown.any() else []
         layers = [
-            Points(self.nodes[shown], height[shown], "a fit on the path"),
+            Points(self.nodes[shown], height[shown], "fits"),
             Points(self.nodes[best], height[best], "chosen", 1),
         ]
         label = "cross-validated error" if self.criterion == "cv" else f"1 + {name} − least {name}"
-        return Plot(layers, "hidden nodes", label, y_scale="log" if height.all() else "linear")
+        scale: Scale = "log" if height.all() else "linear"
+        limits = -0.5, max(self.nodes.max(), 8) + 0.5  # wide enough for whole-number ticks
+        return Plot(layers, "hidden nodes", label, y_scale=scale, x_limits=limits)
 
     def describe(self) -> list[Block]:
         style = ".3g" if self.criterion == "cv" else ",.1f"

@@ -20,6 +20,7 @@ class Finding:
     verdict: Verdict
     estimate: Estimate
     replicates: int
+    ties: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Conclusion:
             for verdict, verb in verbs.items()
         }
         return " ".join(
-            f"{verb} in every setting run."
+            f"{verb} in all that was run."
             if len(settings) == len(self.findings)
             else f"{verb}: {'; '.join(settings)}."
             for verb, settings in groups.items()
@@ -53,7 +54,7 @@ def positive(setting: str, differences: pd.Series) -> Finding:
     estimate, verdict = mean(pairs), Verdict.INCONCLUSIVE
     if (pairs != 0).sum() >= LEAST_PAIRS and not estimate.low <= 0 <= estimate.high:
         verdict = Verdict.SUPPORTED if estimate.value > 0 else Verdict.REFUTED
-    return Finding(setting, verdict, estimate, len(pairs))
+    return Finding(setting, verdict, estimate, len(pairs), int((pairs == 0).sum()))
 
 
 def within(setting: str, values: pd.Series, low: float, high: float) -> Finding:

@@ -40,7 +40,7 @@ class Simulation:
     unit: ClassVar = "data sets"
     unpenalised: ClassVar = False
     sizes: ClassVar = {
-        "quick": (24, 4),
+        "quick": (24, 8),
         "full": (100, 100),
     }  # replicates, and those with the recipe
 
@@ -69,7 +69,7 @@ class Boston:
     name: ClassVar = "boston"
     unit: ClassVar = "splits"
     unpenalised: ClassVar = True
-    sizes: ClassVar = {"quick": (8, 8), "full": (50, 50)}
+    sizes: ClassVar = {"quick": (12, 12), "full": (50, 50)}
 
     @classmethod
     def load(cls, table: pd.DataFrame | None = None) -> Self:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from asymptotics.inference.evidence import Estimate
 from asymptotics.reporting import Block, Figure, Heading, Line, Plot, Points, Table, Text
 from asymptotics.reporting.plots import Layer
 from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion
@@ -56,16 +57,26 @@ def method(design: Design, steps: int) -> list[str]:
 
 def _conclusion(conclusion: Conclusion, unit: str) -> list[Block]:
     rows = [
-        (finding.setting, finding.verdict.badge, str(finding.estimate), str(finding.replicates))
-        for finding in conclusion.findings
+        (
+            one.setting,
+            one.verdict.badge,
+            _shown(one.estimate),
+            f"{one.replicates} ({one.ties} tied)" if one.ties else str(one.replicates),
+        )
+        for one in conclusion.findings
     ]
     verdicts = {finding.verdict for finding in conclusion.findings}
     tone = verdicts.pop().tone if len(verdicts) == 1 else "unsure"
     header = ["Setting", "Verdict", "Mean [95% interval]", unit.capitalize()]
     return [
-        Text(f"“{conclusion.statement}” {conclusion.summary}", tone),
+        Text(f"Claim: {conclusion.statement}"),
+        Text(conclusion.summary, tone),
         Table(header, rows, f"{conclusion.measure}."),
     ]
+
+
+def _shown(estimate: Estimate) -> str:
+    return str(estimate) if np.isfinite(estimate.low) else f"{estimate.value:.3g} [no interval]"
 
 
 def _methods(design: Design, methods: Methods) -> Table:
@@ -73,7 +84,7 @@ def _methods(design: Design, methods: Methods) -> Table:
     rows = []
     for one in methods.values():
         frame = one.frame
-        means = [str(mean(frame[name])) for name in ("nodes", "train_error", "test_error")]
+        means = [_shown(mean(frame[name])) for name in ("nodes", "train_error", "test_error")]
         events = [frame["penalty"] == min(design.penalties), frame["converged"] == 0]
         if isinstance(design, Simulation):
             events.append(frame["nodes"] == design.true_nodes)
@@ -100,10 +111,12 @@ def _figures(design: Design, methods: Methods) -> list[Block]:
         ]
         for rule in CRITERIA
     }
+    widest = max(one.frame["nodes"].max() for one in methods.values() if one.criterion)
+    worst = max(one.frame["test_error"].max() for one in methods.values())
     number = 1 if isinstance(design, Simulation) else 2
     figures: list[Block] = [
         Figure(
-            [_counts(design, panel) for panel in row],
+            [_counts(design, panel, widest) for panel in row],
             f"Figure {number}, by {rule.upper()}: the number of hidden nodes selected.",
         )
         for rule, row in panels.items()
@@ -111,7 +124,7 @@ def _figures(design: Design, methods: Methods) -> list[Block]:
     if design.unpenalised:
         figures += [
             Figure(
-                [_errors(panel) for panel in row],
+                [_errors(panel, worst) for panel in row],
                 f"Figure 3, by {rule.upper()}: training and test error, one point a split.",
             )
             for rule, row in panels.items()
@@ -119,7 +132,7 @@ def _figures(design: Design, methods: Methods) -> list[Block]:
     return figures
 
 
-def _counts(design: Design, panel: list[Method]) -> Plot:
+def _counts(design: Design, panel: list[Method], widest: float) -> Plot:
     counts = np.arange(design.hidden + 1)
     layers: list[Layer] = []
     for colour, one in enumerate(one for one in panel if one.criterion):
@@ -132,15 +145,17 @@ def _counts(design: Design, panel: list[Method]) -> Plot:
     top = 1.35 * max(one.frame["nodes"].value_counts().max() for one in panel if one.criterion)
     if isinstance(design, Simulation):
         layers.append(Line([design.true_nodes] * 2, [0, top], "truth", None, "dotted"))
-    limits = (-0.5, design.hidden + 0.5)
+    limits = (-0.5, max(widest, 20) + 0.5)
     return Plot(
         layers, "hidden nodes", design.unit, panel[0].setting, x_limits=limits, y_limits=(0, top)
     )
 
 
-def _errors(panel: list[Method]) -> Plot:
+def _errors(panel: list[Method], worst: float) -> Plot:
     layers = [
         Points(one.frame["train_error"], one.frame["test_error"], ESTIMATORS[one.estimator], colour)
         for colour, one in enumerate(panel)
     ]
-    return Plot(layers, "training error", "test error", panel[0].setting, y_scale="log")
+    return Plot(
+        layers, "training error", "test error", panel[0].setting, y_limits=(0, 1.05 * worst)
+    )

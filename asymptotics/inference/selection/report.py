@@ -35,10 +35,10 @@ def findings(selection: "Selection") -> list[Block]:
         blocks += [Heading("Held-out error"), _errors(again, model.hidden)]
         blocks += [Heading("Stability"), _counts(again)]
     caption = (
-        f"Left: group Lasso, which kept {nodes(model.initial_path_.network.live)}, in blue. Right: "
-        "the criterion for each size that the adaptive step offered, refitted. Lower is better."
+        "Left: the adaptive step's path, with the nodes that it kept in blue. "
+        "Right: the criterion for each size up to that one, refitted. Lower is better."
     )
-    plots = [model.initial_path_.path_plot(), model.final_.criterion_plot()]
+    plots = [model.path_.path_plot(), model.final_.criterion_plot()]
     return [*blocks, Figure(plots, caption)]
 
 
