@@ -67,6 +67,8 @@ class Descent:
         """Run in float32 as far as its rounding allows, then on to the goal in float64."""
         floor = 30 * self.point.error.rounding * self.problem.variance
         self.run(Goal(min(goal.steps // 2, 200), max(0.5 * goal.residual, floor)))
+        if self._inverse is None:  # steps failed, perhaps only for float32's sake
+            self._damping = min(self._damping, FIRST_DAMPING)
         rough_steps, self.point = self.steps, self.point.using(self.problem.exact)
         self.run(Goal(goal.steps - rough_steps, goal.residual))
         self.steps += rough_steps
@@ -141,7 +143,9 @@ def _without_the_dead(inverse: InverseHessian, old: Point, new: Point) -> Invers
 def _is_lower(new: Point, old: Point) -> bool:
     """Compare the values or, where rounding hides their difference, integrate the gradients."""
     change = new.value - old.value
-    if not abs(change) <= 16 * old.error.rounding * old.value:
+    # Each residual is a difference of terms as large as the output weights.
+    magnitude = old.value + 0.1 * old.value**0.5 * sum(old.norms.tolist())
+    if not abs(change) <= max(16 * old.error.rounding, 1e-12) * magnitude:
         return change < 0
     if len(new.nodes) < len(old.nodes):
         return True

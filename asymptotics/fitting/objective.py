@@ -22,7 +22,9 @@ class Problem:
         self.centre, spread = X.mean(axis=0), X.std(axis=0)
         self.varies = spread > 1e-12 * np.abs(self.centre) + 1e-100
         self.spread = np.where(self.varies, spread, np.maximum(np.abs(self.centre), 1))
-        self.variance = float(y.var()) if y.std() > 1e-12 * abs(y[0]) + 1e-100 else 1.0
+        self.null_error = float(y.var())  # that of the network without nodes
+        constant = self.null_error**0.5 <= 1e-12 * abs(y[0]) + 1e-100
+        self.variance = 1.0 if constant else self.null_error  # the scale of the objective
 
     @cached_property
     def exact(self) -> SquaredError:

@@ -112,7 +112,7 @@ class Search:
         problem = self.problem
         if not capacity(point.prices):
             return
-        if point.value > problem.variance:
+        if len(point.nodes) and point.value > problem.null_error:
             yield Move(point.nodes[:0], np.inf)
         near = Neighbourhood(problem, point, self._candidates(point) if grow else None)
         yield from near.prunings(limit=-0.5)
