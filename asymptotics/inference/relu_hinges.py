@@ -7,6 +7,13 @@ import sympy as sp
 from asymptotics.errors import InputError
 
 RATIO = sp.Symbol("r", positive=True)
+X = sp.Symbol("x", real=True)
+
+
+def integral(polynomial: sp.Expr, low: sp.Expr | float, high: sp.Expr | float) -> sp.Expr:
+    """∫ polynomial dX from low to high, exactly, and far faster than `sympy.integrate`."""
+    primitive = sp.Poly(polynomial, X).integrate().as_expr()
+    return sp.factor(primitive.subs(X, high) - primitive.subs(X, low))
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,7 @@ def hinge_geometry(margin: float = 0) -> HingeGeometry:
     r, exact = RATIO, sp.Rational(str(margin))
 
     def inner(wide: sp.Expr, narrow: sp.Expr) -> sp.Expr:
-        product = sp.Poly((x - 1 + wide) * (x - 1 + narrow), x).integrate().as_expr()
-        return sp.factor(product.subs(x, 1) - product.subs(x, 1 - narrow))
+        return integral((X - 1 + wide) * (X - 1 + narrow), 1 - narrow, 1)
 
     rho = sp.factor_terms(sp.expand(inner(h, r * h) / sp.sqrt(inner(h, h) * inner(r * h, r * h))))
     # r = 1/(1 + x) runs over (0, 1) as x runs over the positive numbers.

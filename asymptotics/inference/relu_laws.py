@@ -28,7 +28,7 @@ def regular_law(truth: ReluNetwork, inputs: Any) -> Any:
 
     `inputs` is a frozen continuous scipy distribution.
     """
-    return stats.chi2(_tangent_basis(truth, _nodes(inputs)).shape[1])
+    return stats.chi2(_tangent_basis(truth, quantile_nodes(inputs)).shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 
     G is the standardised process of its hinges, with the tangent space of `truth` projected out,
     at `points` kinks in each interval and on each side. The other units must stay near the true.
     """
-    x = _nodes(inputs)
+    x = quantile_nodes(inputs)
     if not 2 <= points <= MAX_POINTS / (len(extra.intervals) * len(extra.sides)):
         raise InputError(f"use 2 points or more on each curve, and at most {MAX_POINTS:,} in all")
     ranges = [inputs.cdf(interval) for interval in extra.intervals]
@@ -144,7 +144,8 @@ def _support(support: ArrayLike, probabilities: ArrayLike | None) -> tuple[Array
     return np.sort(x), np.sqrt(p[np.argsort(x)])
 
 
-def _nodes(inputs: Any) -> Array:
+def quantile_nodes(inputs: Any) -> Array:
+    """Equally likely points that stand for a continuous scipy law."""
     if not isinstance(getattr(inputs, "dist", None), stats.rv_continuous):
         raise InputError("the inputs must be a frozen continuous law, as scipy.stats.uniform() is")
     if not np.isfinite(inputs.var()):

@@ -6,7 +6,9 @@ from asymptotics import Run, Verdict, compare_to_law
 from asymptotics.inference.growth import fit_growth
 from asymptotics.inference.limit_cases import judge_limits
 from verify.rynkiewicz import bounded_overfitting, theorem_2_4
-from verify.rynkiewicz.settings import SETTINGS
+from verify.rynkiewicz.settings import DEFAULT
+
+SETTINGS = list(DEFAULT.settings.values())
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda setting: setting.name)
@@ -46,6 +48,6 @@ def test_only_an_undecided_setting_is_taken_to_a_larger_n(monkeypatch):
         )  # just past the floor
 
     monkeypatch.setattr(theorem_2_4, "gains", gains)
-    checks = theorem_2_4.compare(Run(), lambda run, setting: stats.chi2(3)).values()
-    assert [check.sizes[-1] for check in checks] == [500, 1000, 500, 500, 500, 500]
+    checks = theorem_2_4.compare(Run(), lambda run, setting: stats.chi2(3), SETTINGS[:3]).values()
+    assert [check.sizes[-1] for check in checks] == [500, 1000, 500]
     assert all(check.verdict is Verdict.SUPPORTED for check in checks)

@@ -11,7 +11,7 @@ from asymptotics.fitting.relu import relu_gain
 from asymptotics.inference.growth import Growth, fit_growth
 from asymptotics.inference.relu_hinges import HingeGeometry, hinge_geometry
 from asymptotics.networks.relu import Kinks, hinges
-from asymptotics.reporting import Block, Bullets, Figure, Formula, Heading, Line, Plot, Table, Text
+from asymptotics.reporting import Block, Bullets, Figure, Formula, Line, Plot, Table, Text
 
 MARGIN = 0.1  # of the repair
 HEURISTIC = 2  # the gain of a free unit should grow like 2·log log n
@@ -43,7 +43,7 @@ def is_bounded(run: Run, margin: float) -> Evidence:
             "One spare unit can bend ever closer to the edge of the data, in infinitely many "
             f"nearly orthogonal directions, so over-fitting is unbounded: {slope}."
         )
-        details = [*witness(exact), *comparison(run), *REPAIR]
+        details = [*witness(exact), *comparison(run)]
         trusted = ["The multivariate central limit theorem, and Slepian's inequality."]
         return Evidence(Verdict.REFUTED, summary, numbers, details, trusted)
     if exact.length.is_finite and seen.is_flat(HEURISTIC):
@@ -110,16 +110,6 @@ def comparison(run: Run) -> list[Block]:
     return [Figure([plot]), Table(["n", "replicates", *cases], rows, caption)]
 
 
-REPAIR: list[Block] = [
-    Heading("The repair, and what survives"),
-    Text(
-        "Keep the kink of a spare unit away from the edges of the inputs and from the true kinks, "
-        "or take inputs with finite support. Theorems 2.2 and 2.4 assume B-2 and stand under it: "
-        "what fails is the remark that B-2 always holds for this model. The growth is also very "
-        "slow: with one input and one spare unit, the gain stays small at any practical n."
-    ),
-]
-
 claim = Claim(
     id="rynkiewicz/bounded-overfitting",
     title="Over-fitting is bounded in probability",
@@ -133,7 +123,7 @@ claim = Claim(
         r"The parameter set $\Theta$ may be bounded. The witness needs only that it contains "
         "the parameters that are all at most 1 in size.",
     ],
-    rests_on=["rynkiewicz/theorem-2.4"],
+    rests_on=["rynkiewicz/theorem-2.4", "rynkiewicz/assumption-b2"],
     design=(
         "Take $X$ uniform on [0, 1], $f_0 = 0$ and one unit. The witness is exact, and covers a "
         "bounded parameter set. Beside it, exact global fits to normal noise, with unbounded "
@@ -142,7 +132,14 @@ claim = Claim(
     ),
     experiment=partial(is_bounded, margin=0),
     control=Control(
-        f"The repair: the same, with the kink kept in [{MARGIN}, {1 - MARGIN}].",
+        f"In the same model the gain is bounded in probability if the kink is kept "
+        f"in [{MARGIN}, {1 - MARGIN}].",
         partial(is_bounded, margin=MARGIN),
+    ),
+    survives=(
+        "Theorems 2.2 and 2.4 assume B-2 and stand under it: what fails is the remark that B-2 "
+        "always holds for this model. Keep the kink of a spare unit away from the edges of the "
+        "inputs and from the true kinks, or take inputs with finite support. The growth is also "
+        "very slow: with one input and one spare unit, the gain stays small at any practical n."
     ),
 )

@@ -1,6 +1,6 @@
 """Theorem 2.4: the fall in the sum of squares tends to the supremum of a Gaussian process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from scipy import stats
@@ -10,7 +10,7 @@ from asymptotics.arrays import Array
 from asymptotics.inference.limit_cases import judge_limits, limit_figure
 from asymptotics.inference.relu_laws import extra_unit_law, finite_support_law, regular_law
 from asymptotics.reporting import Bullets, Formula, Table
-from verify.rynkiewicz.settings import SETTINGS, SIGMA, UNIFORM, Setting
+from verify.rynkiewicz.settings import DEFAULT, Design, Setting
 
 GAIN = "Over-fitting by exact least squares"
 
@@ -19,12 +19,12 @@ def supremum_law(run: Run, setting: Setting) -> Any:
     """The theorem's law, from the covariance kernel: exact in (a), and as draws in (b) and (c)."""
     draws, rng = run.pick(quick=30_000, full=400_000), run.rng(f"law {setting.name}")
     if setting.case == "a":
-        return regular_law(setting.truth, UNIFORM)
-    if setting.support is not None:
-        return finite_support_law(setting.truth, setting.support, len(setting.units)).sample(
+        return regular_law(setting.truth, setting.inputs)
+    if setting.case == "b":
+        return finite_support_law(setting.truth, setting.inputs, len(setting.units)).sample(
             draws, rng
         )
-    return extra_unit_law(setting.truth, UNIFORM, setting.units[-1]).sample(draws, rng)
+    return extra_unit_law(setting.truth, setting.inputs, setting.units[-1]).sample(draws, rng)
 
 
 def counting_law(run: Run, setting: Setting) -> Any:
@@ -35,24 +35,29 @@ def gains(run: Run, setting: Setting, n: int, reps: int) -> Array:
     return run.sweep(f"gain {setting.name}", setting.gain, [n], reps).samples()[n]
 
 
-def compare(run: Run, law: Callable[[Run, Setting], Any]) -> dict[str, LimitCheck]:
+def compare(
+    run: Run, law: Callable[[Run, Setting], Any], settings: Iterable[Setting]
+) -> dict[str, LimitCheck]:
     design = run.pick(quick={10: 400, 70: 400, 500: 1200}, full={10: 4000, 100: 4000, 1000: 8000})
 
     def check(setting: Setting, design: dict[int, int]) -> LimitCheck:
         samples = {n: run.shared(gains, setting, n, reps) for n, reps in design.items()}
         return compare_to_law(samples, law(run, setting))
 
-    checks = {setting: check(setting, design) for setting in SETTINGS}
+    checks = {setting: check(setting, design) for setting in settings}
     if Verdict.of_all(*(c.verdict for c in checks.values())) is Verdict.INCONCLUSIVE:
         longer = design | {2 * max(design): design[max(design)]}
         checks |= {s: check(s, longer) for s, c in checks.items() if not c.verdict.holds}
     return {setting.name: c for setting, c in checks.items()}
 
 
-def tails(checks: dict[str, LimitCheck]) -> Table:
+def tails(design: Design, checks: dict[str, LimitCheck]) -> Table:
     rows = []
-    for setting in (setting for setting in SETTINGS if setting.case == "c"):
-        check, law = checks[setting.name], extra_unit_law(setting.truth, UNIFORM, setting.units[-1])
+    for setting in (setting for setting in design.settings.values() if setting.case == "c"):
+        check, law = (
+            checks[setting.name],
+            extra_unit_law(setting.truth, setting.inputs, setting.units[-1]),
+        )
         for u in (6, 9, 12, 15):
             p = 1 - float(check.law.cdf(u))
             limit = Estimate.normal(p, (p * (1 - p) / check.law.draws) ** 0.5)
@@ -63,13 +68,15 @@ def tails(checks: dict[str, LimitCheck]) -> Table:
 
 
 def experiment(run: Run) -> Evidence:
-    checks = compare(run, supremum_law)
+    checks = compare(run, supremum_law, run.settings.settings.values())
     figures = [limit_figure(name, check) for name, check in checks.items()]
-    return judge_limits(checks, GAIN, "the Gaussian supremum", [*figures, tails(checks)])
+    return judge_limits(
+        checks, GAIN, "the Gaussian supremum", [*figures, tails(run.settings, checks)]
+    )
 
 
 def control(run: Run) -> Evidence:
-    checks = compare(run, counting_law)
+    checks = compare(run, counting_law, run.settings.settings.values())
     name = max(checks, key=lambda name: checks[name].distances[-1].value)
     return judge_limits(
         checks, GAIN, "the χ² that counts parameters", [limit_figure(name, checks[name])]
@@ -99,7 +106,7 @@ claim = Claim(
         r"The printed set asks for $\mu \geq 0$.",
     ],
     design=[
-        f"There is one input, the noise is normal with σ = {SIGMA}, and $f_0$ is 0 or "
+        f"There is one input, the noise is normal with σ = {DEFAULT.sigma}, and $f_0$ is 0 or "
         "$(x - 1/2)_+$. (A larger σ has the same limit, but needs a larger n.) Every replicate "
         "draws new inputs and finds the exact global minimum. The law is built from the "
         "covariance kernel, without fitting anything.",
@@ -118,6 +125,8 @@ claim = Claim(
         "An exact law exceeds the noise floor once in 1,000. If that leaves the claim undecided, "
         "the undecided settings are taken once to twice the last n.",
     ],
+    rests_on=["rynkiewicz/theorem-2.2", "rynkiewicz/index-set"],
+    settings=DEFAULT,
     experiment=experiment,
     control=Control(
         r"The gain tends to $\chi^2$ with $3k + 1$ degrees of freedom, one for each parameter. "

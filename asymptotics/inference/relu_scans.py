@@ -1,0 +1,59 @@
+"""Scans over the kink of one input by running sums: penalised fits, and hats of three units."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+from asymptotics.networks.relu import LEFT, RIGHT
+
+
+def hinge_sums(x: Array, weights: Array, kinks: ArrayLike, side: int = RIGHT) -> Array:
+    """Σᵢ weightᵢ·(side·(xᵢ − t))₊ for each t in `kinks`, with x sorted."""
+    totals, moments = (np.append(0, np.cumsum(part)) for part in (weights, weights * x))
+    below = np.searchsorted(x, kinks)
+    left = np.multiply(kinks, totals[below]) - moments[below]
+    return left if side == LEFT else left + moments[-1] - np.multiply(kinks, totals[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class HingeScan:
+    """The regressions of noise on β + c·h, for each hinge h that bends at a data point.
+
+    With h centred, the gain at slope c is `base` + 2c·`products` − c²·`squares`.
+    """
+
+    kinks: Array
+    products: Array
+    squares: Array
+    base: float
+
+    @classmethod
+    def of(cls, x: Array, noise: Array) -> Self:
+        """For x in increasing order, and a true function of 0."""
+        n, centred, parts = len(x), noise - noise.mean(), []
+        for t, e in ((x, centred), (x[::-1], centred[::-1])):
+            # Sums of gaps between neighbours keep their digits where the hinge is narrow.
+            gaps, counts = np.abs(np.diff(t)), np.arange(1, n)
+            sums = np.cumsum(counts * gaps)
+            squares = np.cumsum(gaps * (2 * sums - counts * gaps)) - sums**2 / n
+            parts.append((t[1:], np.cumsum(gaps * np.cumsum(e)[:-1]), squares))
+        kinks, products, squares = map(np.concatenate, zip(*parts, strict=True))
+        live = squares > 0
+        return cls(kinks[live], products[live], squares[live], n * noise.mean() ** 2)
+
+    def gain(
+        self, *, l2: float = 0, l1: float = 0, box: float = np.inf, output: float = 1
+    ) -> float:
+        """The gain of β + a·φ(wx + b) that minimises SSE + l2·(w² + b²) + l1·(|w| + |b|).
+
+        The constraints are |w|, |b| ≤ box and |a| ≤ output. A unit of slope c and kink t is
+        cheapest at |a| = output, where |w| = |c|/output and |b| = |w·t|.
+        """
+        t, size = np.abs(self.kinks), np.abs(self.products)
+        ridge, lasso = l2 * (1 + t**2) / output**2, l1 * (1 + t) / output
+        c = np.clip((size - lasso / 2) / (self.squares + ridge), 0, box * output / np.maximum(t, 1))
+        falls = c * (2 * size - c * self.squares)
+        return self.base + float(falls[np.argmax(falls - c * (lasso + c * ridge))])

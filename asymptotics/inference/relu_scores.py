@@ -1,0 +1,55 @@
+"""The supremum of the empirical score process, which approximates the gain on the same sample."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from asymptotics.arrays import Array
+from asymptotics.inference.relu_laws import quantile_nodes
+from asymptotics.inference.relu_scans import hinge_sums
+from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
+
+POINTS = 300  # kinks in each interval
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreSupremum:
+    """sup (n^(−1/2) Σ εᵢ·d(xᵢ))₊² over d of norm 1 in L²(P), for one input.
+
+    d ranges over the tangent space of `truth`, plus a multiple of a spare hinge if there is one.
+    Every norm and projection is that of the input law P, not of the sample.
+    """
+
+    truth: ReluNetwork
+    precision: Array  # the inverse Gram matrix of the tangents
+    kinks: Array
+    sides: tuple[int, ...]
+    loadings: Array  # of each hinge on the tangents
+    variances: Array  # of what is left of each hinge
+
+    @classmethod
+    def of(cls, truth: ReluNetwork, inputs: Any, spare: Kinks | None = None) -> Self:
+        x = quantile_nodes(inputs)
+        kinks = np.ravel([np.linspace(*ends, POINTS) for ends in spare.intervals] if spare else [])
+        sides = spare.sides if spare else (1,)
+        tangents = _tangents(truth, x)
+        features = np.hstack([hinges(x, kinks, side) for side in sides])
+        precision = np.linalg.inv(tangents.T @ tangents / len(x))
+        loadings = precision @ tangents.T @ features / len(x)
+        variances = np.mean((features - tangents @ loadings) ** 2, axis=0)
+        return cls(truth, precision, kinks, sides, loadings, variances)
+
+    def __call__(self, x: Array, noise: Array) -> float:
+        """For x in increasing order, and noise in units of σ."""
+        weights = noise / np.sqrt(len(x))
+        regular = weights @ _tangents(self.truth, x)
+        spare = np.concatenate([hinge_sums(x, weights, self.kinks, side) for side in self.sides])
+        squares = (spare - regular @ self.loadings) ** 2 / self.variances
+        return float(regular @ self.precision @ regular + squares.max(initial=0))
+
+
+def _tangents(truth: ReluNetwork, x: Array) -> Array:
+    """1, and each unit's hinge and step: unlike `truth.tangents`, the same functions on any x."""
+    units = hinges(x, truth.kinks, np.sign(truth.w[:, 0]))
+    return np.column_stack([np.ones(len(x)), units, units > 0])

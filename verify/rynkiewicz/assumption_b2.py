@@ -1,0 +1,128 @@
+"""Assumption B-2: "the generalised derivatives of a ReLU network form a Donsker class"."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from sympy import Expr, Rational, S, latex, sqrt, symbols
+
+import asymptotics as asy
+from asymptotics.inference.relu_hinges import RATIO, X, hinge_geometry, integral
+from asymptotics.networks.relu import hinges
+from asymptotics.reporting import Figure, Formula, Line, Plot
+
+MARGIN = 0.1  # of the repair
+h, r, QUARTER = symbols("h", positive=True), RATIO, Rational(1, 4)
+
+
+def mean(function: Expr, width: Expr) -> Expr:
+    """E function(X), for a function that is 0 left of 1 − width."""
+    return integral(function, 1 - width, 1)
+
+
+def unit(width: Expr) -> Expr:
+    """The hinge of this width and norm 1, where it is not 0."""
+    return sqrt(3 / width**3) * (X - 1 + width)
+
+
+def separated(rho: Expr) -> list[asy.Step]:
+    closest = rho.subs(r, QUARTER)
+    return [
+        asy.Step(
+            r"The network $(x - 1 + h)_+$ has the generalised derivative $d_h = \sqrt{3/h^3}\,"
+            r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ increases with $r$ and is free of $h$.",
+            *(mean(unit(h) * unit(r * h), r * h), "=", rho),
+        ),
+        asy.Step(
+            r"Take the widths $h = 1/4, 1/16, 1/64, \ldots$. Any two have $r \le 1/4$. Their "
+            r"means $E\,d_h$ are positive, and have small squares.",
+            *(mean(unit(h), h) ** 2, "<=", Rational(3, 16)),
+            given=[h <= QUARTER],
+        ),
+        asy.Step(
+            rf"So the difference of any two has variance at least $2 - 2 \cdot {latex(closest)} - "
+            r"\frac{3}{16}$, which is no less than 7/16: $\mathcal{S}$ is not totally bounded.",
+            *(Rational(7, 16), "<=", 2 - 2 * closest - Rational(3, 16)),
+        ),
+    ]
+
+
+def bounded_variation(margin: Expr) -> list[asy.Step]:
+    hinge, variance = X - 1 + h, h**3 * (4 - 3 * h) / 12
+    return [
+        asy.Step(
+            r"Each $d$ in $\mathcal{S}$ is a constant plus $c$ times a hinge, of width $h$ between "
+            f"${latex(margin)}$ and 1. Facing either way, the hinge has this variance.",
+            *(mean(hinge**2, h) - mean(hinge, h) ** 2, "=", variance),
+        ),
+        asy.Step(r"It is at least $h^3/12$.", 1, "<=", 12 * variance / h**3, given=[h <= 1]),
+        asy.Step(
+            r"As $d$ has norm 1, $c^2 \le 12/h^3$. So its total variation $|c|h$ has a square of "
+            "at most $12/h$, and $|d|$ is at most 1 more than its variation.",
+            *(12 / h, "<=", 12 / margin),
+            given=[h >= margin],
+        ),
+    ]
+
+
+def picture() -> Figure:
+    x, widths = np.linspace(0, 1, 1025), 4.0 ** -np.arange(1, 4)
+    edge = hinges(x, 1 - widths) * np.sqrt(3 / widths**3)
+    hats = hinges(-abs(x - 0.5), -widths) * np.sqrt(1.5 / widths**3)
+    labels = [f"h = {Rational(width)}" for width in widths]
+    plots = [
+        Plot([Line(x, d[:, j], label, j) for j, label in enumerate(labels)], "x", "$d_h(x)$", title)
+        for d, title in ((edge, "At the edge"), (hats, "At a true kink"))
+    ]
+    return Figure(
+        plots,
+        r"Left, the witness. Right, $f_0 = (x - 1/2)_+$ with its unit split in two halves that "
+        r"bend at $1/2 \pm h$. Each hat is a hinge and its mirror image, so the inner products "
+        "are the same.",
+    )
+
+
+def is_donsker(run: asy.Run, margin: float) -> asy.Evidence:
+    """Is S a Donsker class when the kink stays `margin` from the edges?"""
+    geometry = hinge_geometry(margin)
+    if not geometry.endless:
+        return asy.prove(
+            bounded_variation(S(geometry.margin)),
+            f"With the kink {margin} from the edges, the class is of bounded variation: Donsker.",
+            ["Functions of uniformly bounded size and variation form a Donsker class."],
+        )
+    proof = asy.prove(
+        separated(geometry.correlation),
+        "With uniform inputs, f₀ = 0 and one unit, the class holds infinitely many functions a "
+        "fixed distance apart, so it is not Donsker.",
+        ["A Donsker class is totally bounded in the standard deviation of differences."],
+    ).adding(picture(), inner_product=str(geometry.correlation))
+    return replace(proof, verdict=asy.Verdict.REFUTED) if proof.verdict.holds else proof
+
+
+claim = asy.Claim(
+    id="rynkiewicz/assumption-b2",
+    title="Assumption B-2 holds for ReLU networks",
+    statement=[
+        'After Lemma 2.3 the paper says that "the assumption (B-2) is true for our model": the '
+        "generalised derivatives form a Donsker class,",
+        Formula(
+            r"\mathcal{S} = \left\{ \frac{f_\theta - f_0}{\|f_\theta - f_0\|_2} : "
+            r"f_\theta \neq f_0 \right\}."
+        ),
+    ],
+    assumptions=[r"$\Theta$ may be bounded: no parameter of the witness exceeds 1 in size."],
+    rests_on=["rynkiewicz/lemma-2.3"],
+    design="Take $X$ uniform on [0, 1], $f_0 = 0$ and one unit. Every integral is exact.",
+    experiment=partial(is_donsker, margin=0),
+    control=asy.Control(
+        f"In the same model, B-2 holds if the kink is kept in [{MARGIN}, {1 - MARGIN}].",
+        partial(is_donsker, margin=MARGIN),
+    ),
+    survives=(
+        "Theorems 2.2 and 2.4 take B-2 as a hypothesis, and stand wherever it holds: for instance "
+        "with no spare unit, with inputs of finite support, or with one spare unit kept from the "
+        "edges of the inputs and from the true kinks. What is lost is their use for every ReLU "
+        "network, and with it the conclusion that over-fitting is always bounded in probability."
+    ),
+)

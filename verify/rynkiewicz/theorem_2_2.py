@@ -1,0 +1,94 @@
+"""Theorem 2.2: on one sample, the gain is the supremum of the squared score, up to o_P(1)."""
+
+from functools import partial
+
+import numpy as np
+
+import asymptotics as asy
+from asymptotics.inference.relu_scores import ScoreSupremum
+from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Points, Table
+from verify.rynkiewicz.settings import DEFAULT, Setting
+
+SETTINGS = [DEFAULT.settings[f"(c) k⁰ = {k}, k = {k + 1}"] for k in (0, 1)]
+PACE = "O(1/log(n))"  # a gap that shrinks more slowly than this is taken not to vanish
+
+
+def trial(
+    n: int, rng: np.random.Generator, setting: Setting, scores: dict[str, ScoreSupremum]
+) -> dict[str, float]:
+    x, noise = setting.sample(n, rng)
+    return {"gain": float(setting.gain_on(x, noise))} | {k: s(x, noise) for k, s in scores.items()}
+
+
+def both_sides(run: asy.Run, setting: Setting) -> asy.Study:
+    index_sets = {"whole": setting.units[-1], "tangent": None}
+    scores = {k: ScoreSupremum.of(setting.truth, setting.inputs, s) for k, s in index_sets.items()}
+    sizes = [30, 150, 750, 3750 if setting.truth.hidden == 0 else 1500]  # two units cost O(n²)
+    reps, both = run.pick(quick=200, full=1500), partial(trial, setting=setting, scores=scores)
+    return run.sweep(f"both sides {setting.name}", both, sizes, reps)
+
+
+def vanishes(rate: asy.Rate) -> asy.Verdict:
+    lag = rate.compare(PACE).gap
+    if abs(lag.value) < lag.high - lag.low:  # about four standard errors
+        return asy.Verdict.INCONCLUSIVE
+    return asy.Verdict.SUPPORTED if lag.value < 0 else asy.Verdict.REFUTED
+
+
+def check(run: asy.Run, index_set: str) -> asy.Evidence:
+    """Does the gap between the gain and the supremum over this index set vanish?"""
+    rates, rows, gaps, clouds = {}, [], [], []
+    for colour, setting in enumerate(SETTINGS):
+        study = run.shared(both_sides, setting)
+        frame = study.frame.assign(gap=abs(study.frame["gain"] - study.frame[index_set]))
+        rate = rates[setting.name] = asy.fit_rate(frame["n"], frame["gap"])
+        means = {n: asy.Estimate.mean(gap.dropna()) for n, gap in frame.groupby("n")["gap"]}
+        value, low, high = np.array([(m.value, m.low, m.high) for m in means.values()]).T
+        gaps.append(Points(list(means), value, setting.name, colour, low, high, joined=True))
+        last = frame[frame["n"] == max(means)]
+        clouds.append(Cloud(last[index_set], last["gain"], setting.name, colour))
+        slope, failed = str(rate.estimate), str(len(study.failures))
+        rows.append([setting.name, vanishes(rate).badge, slope, str(means[max(means)]), failed])
+    verdict = asy.Verdict.of_all(*map(vanishes, rates.values()))
+    finding = {"supported": "shrinks", "refuted": "does not vanish"}.get(verdict, "may not vanish")
+    slopes = {f"slope {name}": rate.estimate for name, rate in rates.items()}
+    plots = [
+        Plot(gaps, "n", "mean |gain − supremum|", x_scale="log", y_scale="log"),
+        Plot([Line([0, 12], [0, 12], "", None), *clouds], "supremum", "gain", "At the last n"),
+    ]
+    return asy.Evidence(
+        verdict,
+        f"On the same sample, the gap between the two sides {finding}: its mean has slopes "
+        f"{' and '.join(map(str, slopes.values()))} against n, on log scales.",
+        slopes,
+        [Figure(plots), Table(["setting", "verdict", "slope", "last mean gap", "failed"], rows)],
+    )
+
+
+claim = asy.Claim(
+    id="rynkiewicz/theorem-2.2",
+    title="Theorem 2.2: the fall in the sum of squares is a supremum of squared scores",
+    statement=[
+        r"With $\mathcal{D}$ the set of limits of $(f - f_0)/\|f - f_0\|_2$ as $f \to f_0$,",
+        Formula(
+            r"\mathrm{SSE}(f_0) - \mathrm{SSE}(\hat{f}) = \sup_{d \in \mathcal{D}} \left(\max"
+            r"\left\{ \frac{1}{\sqrt{n}} \sum_{t=1}^{n} \varepsilon_t d(X_t), 0 \right\}\right)^2 "
+            "+ o_P(1)."
+        ),
+    ],
+    assumptions=["B-1.", "B-2, which the design meets by restricting the spare kink."],
+    rests_on=["rynkiewicz/lemma-2.1", "rynkiewicz/assumption-b1", "rynkiewicz/assumption-b2"],
+    design=(
+        "The two settings (c) of Theorem 2.4: $X$ is uniform on [0, 1], $f_0$ is 0 or "
+        f"$(x - 1/2)_+$, the noise is normal with σ = {DEFAULT.sigma}, and one spare kink keeps "
+        "from the edges and the true kink. Each sample gives both sides, in units of σ²: the left "
+        r"by exact least squares, and the right with the norms of the input law. The mean gap is "
+        r"taken to vanish if it falls faster than $1/\log n$, and not to if it falls more slowly, "
+        "by four standard errors either way."
+    ),
+    experiment=partial(check, index_set="whole"),
+    control=asy.Control(
+        r"The same, with $\mathcal{D}$ cut down to the tangent space, as in a regular model.",
+        partial(check, index_set="tangent"),
+    ),
+)
