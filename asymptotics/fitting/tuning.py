@@ -80,20 +80,30 @@ class Tuner:
         """The best fit of each size up to the chosen one, refitted under a very light penalty.
 
         On a path, small networks meet large penalties, so a spare node can win merely by being
-        shrunk less. Here all sizes compete on equal terms.
+        shrunk less. Here all sizes compete on equal terms. If the path jumped over the size just
+        below the best, that size is fitted too.
         """
         light = 0.05 * path.fit.mean_squared_error * (self.inputs + 2) / self.n
         order = np.argsort(path.scores, kind="stable")
         sizes, firsts = np.unique(path.nodes[order], return_index=True)
         kept = order[firsts[sizes <= path.network.live]]
 
-        def relaxed(fits: Sequence[Fit], rows: Rows) -> list[Fit]:
-            solve = partial(self._solve, self.X[rows], self.y[rows], penalties=[light])
-            return [solve(start=fits[i].network, search=False)[0] for i in kept]
-
-        twins = zip(self._twins[path], self._held_out, strict=True)
-        folds = [relaxed(twin, ~out) for twin, out in twins]
-        return self._scored(np.full(len(kept), light), relaxed(path.fits, ALL), folds, "ζ")
+        samples: list[Rows] = [ALL, *(~out for out in self._held_out)]
+        solvers = [partial(self._solve, self.X[r], self.y[r], penalties=[light]) for r in samples]
+        lists = [  # the refits on all the rows, and then those without each fold
+            [solve(start=fits[i].network, search=False)[0] for i in kept]
+            for solve, fits in zip(solvers, [path.fits, *self._twins[path]], strict=True)
+        ]
+        tried = {*sizes.tolist(), -1, 0}
+        while True:
+            refits = self._scored(np.full(len(lists[0]), light), lists[0], lists[1:], "ζ")
+            size = refits.network.live - 1
+            if size in tried:
+                return refits
+            tried.add(size)
+            for solve, fits in zip(solvers, lists, strict=True):
+                start = _largest(fits[refits.choice].network, size)
+                fits.insert(refits.choice, solve(start=start, hidden=size)[0])
 
     def _path(
         self,
@@ -118,14 +128,23 @@ class Tuner:
         fits = self._path(grid)
         while grid[-1] > self._floor(fits[-1].mean_squared_error) and not self._too_wide(fits):
             grid, last = np.append(grid, grid[-1] / RATIO), fits[-1].network
-            fits += self._path(grid[-1:], start=last if last.live else None)
+            tries = self._path(grid[-1:], start=last) if last.live else []
+            if not tries or tries[0].network.live <= last.live < last.hidden:
+                tries += self._path(grid[-1:])  # with many inputs, new nodes are hard to find
+            fits.append(min(tries, key=lambda fit: fit.objective))
         return grid, fits
 
     def _too_wide(self, fits: Sequence[Fit]) -> bool:
-        """Has the path filled the network, or left its best size well behind?"""
+        """Is the last fit far wider than the best, and worse even if its shrinkage were undone?
+
+        Lifting the penalty is taken to lower the error by at most the penalty's own value.
+        """
         scores = self._information(fits, "aic" if self.criterion == "cv" else self.criterion)
-        best, last = fits[int(scores.argmin())].network, fits[-1].network
-        return last.live >= min(last.hidden, best.live + 3)
+        best, last = fits[int(scores.argmin())], fits[-1]
+        if last.network.live < min(last.network.hidden, best.network.live + 3):
+            return False
+        left = max(2 - last.objective / max(last.mean_squared_error, 1e-300), 1e-300)
+        return bool(scores[-1] + self.n * np.log(left) >= scores.min() - 1)
 
     def _adaptive_grid(self, first: TunedPath, weights: Array) -> Array:
         """From a price that kills the largest node to one that hardly touches the smallest."""
@@ -158,6 +177,10 @@ class Tuner:
             losses[:, out] = [(fit.network(self.X[out]) - self.y[out]) ** 2 for fit in fold]
         scores = losses.mean(axis=1)
         return scores, (losses - losses[scores.argmin()]).std(axis=1) / self.n**0.5
+
+
+def _largest(network: TanhNetwork, count: int) -> TanhNetwork:
+    return TanhNetwork.from_nodes(network.nodes[np.argsort(-network.norms)[:count]], network.b2)
 
 
 def _geometric(top: float, bottom: float) -> Array:

@@ -81,7 +81,8 @@ class TunedPath(Described):
 
     def path_plot(self) -> Plot:
         """The norm of every live node against the penalty. Nodes are joined by rank."""
-        norms = np.array([np.sort(fit.network.norms)[::-1] for fit in self.fits]).T
+        width = max(1, *(fit.network.hidden for fit in self.fits))
+        norms = -np.sort([-fit.network.padded(width).norms for fit in self.fits]).T
         kept = self.network.live
         layers: list[Layer] = [
             Line(self.penalties, row, colour=0 if rank < kept else None)

@@ -40,7 +40,7 @@ class Simulation:
     unit: ClassVar = "data sets"
     unpenalised: ClassVar = False
     sizes: ClassVar = {
-        "quick": (24, 8),
+        "quick": (24, 4),
         "full": (100, 100),
     }  # replicates, and those with the recipe
 

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from asymptotics.reporting import Block, Code, Text, files
 from asymptotics.reporting.document import Described, Document, Section
 from asymptotics.reproductions import report
-from asymptotics.reproductions.conclusions import Conclusion, conclusions
+from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion, conclusions
 from asymptotics.reproductions.designs import Design
 from asymptotics.reproductions.methods import Method, Methods, mean, methods_of, succeeded
 from asymptotics.studies.study import Study
@@ -56,6 +56,8 @@ class Reproduction(Described):
         if not recipe:
             return f"{text}. The paper's own recipe was not run, so nothing here tests its figures."
         text += f", and the paper's recipe on {recipe} of them."
+        if recipe < LEAST_PAIRS:
+            text += " That is too few for a verdict on the recipe: raise the recipe's replicates."
         if self.steps != PAPER_STEPS:
             text += f" The recipe took {self.steps:,} steps, not the paper's {PAPER_STEPS:,}."
         return text

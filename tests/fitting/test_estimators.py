@@ -78,6 +78,14 @@ def test_cross_validation_finds_the_truth():
     assert model.fit(*sample()).hidden_nodes_ == 2
 
 
+@pytest.mark.parametrize("criterion", ["bic", "cv"])
+def test_refitting_tries_the_sizes_that_the_path_skipped(criterion):
+    model = asy.GroupLassoRegressor(4, penalty=[1e-5, 3], criterion=criterion, folds=2, refit=True)
+    model.fit(*sample())
+    assert model.path_.nodes.tolist() == [0, 4]
+    assert model.hidden_nodes_ == 2
+
+
 def test_a_network_that_could_interpolate_is_never_chosen():
     rng = np.random.default_rng(0)
     path = Tuner(rng.normal(size=(20, 3)), rng.normal(size=20), 6).first_step([1e-4, 3])

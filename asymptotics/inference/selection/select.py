@@ -20,7 +20,7 @@ LEAST_ROWS = 10
 MOST_PARAMETERS = 1500  # beyond this the six or more paths take many minutes
 MOST_REPEATS = 200
 PILOT = 5000  # rows that are always used
-WORK = 7e7  # rows·(nodes + 2)²·(d + 20): about 15 seconds for one selection
+WORK = 6e7  # rows·(nodes + 2)²·(d + 20): about 15 seconds for one selection
 
 
 def select_hidden_nodes(
