@@ -43,7 +43,7 @@ CASES = {
     "small": Case(200, 5, 4),
     "large": Case(100_000, 5, 1, ("optimistix", "SciPy, loose")),
     "narrow": Case(5000, 1, 4),
-    "wide": Case(5000, 50, 1),
+    "wide": Case(5000, 50, 2),
     "boston": Case(506, 13, 2, hidden=50, penalties=(0.1, 0.3, 0.5, 0.7, 1.0)),
 }
 

@@ -90,7 +90,7 @@ class Neighbourhood:
             weakest = int(self.deletions.changes.argmin())
             changes += self.deletions.changes[weakest]
         tried: list[int] = []
-        for j in _below(changes, prices, limit):
+        for j in sorted(_below(changes, prices, limit), key=lambda j: min(changes[j], 0)):
             if (np.abs(units[tried] @ units[j]) > 0.95 * sizes[tried] * sizes[j]).any():
                 continue
             tried.append(j)

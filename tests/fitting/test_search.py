@@ -1,0 +1,100 @@
+"""The search's moves and the linear algebra behind them."""
+
+import numpy as np
+import pytest
+
+from asymptotics.fitting import moves
+from asymptotics.fitting.curvature import InverseHessian, restricted
+from asymptotics.fitting.group_lasso import fit_group_lasso, group_lasso_path
+from asymptotics.fitting.objective import Point, Problem
+from asymptotics.networks.tanh import TanhNetwork
+
+TRUTH = TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2), (0.8, 1.6, 1, 1)], 0.3)
+
+
+def sample(n, seed=0, noise=0.5):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 2))
+    return X, TRUTH(X) + noise * rng.normal(size=n)
+
+
+def neighbourhood(nodes, units=None):
+    problem = Problem(*sample(500, noise=0), np.inf, "cpu")
+    point = Point.cheapest(problem.exact, np.array(nodes), np.full(5, 0.001))
+    return moves.Neighbourhood(problem, point, units)
+
+
+def test_inverse_hessian_against_numpy():
+    rng = np.random.default_rng(0)
+    J = rng.normal(size=(6, 20))
+    gram, blocks = J @ J.T / 20, np.array([-5 * np.eye(3), np.zeros((3, 3))])
+    inverse = InverseHessian.damped(gram, blocks, np.eye(3), 1e-3)
+    matrix = 2 * gram + np.diag([-5, -5, -5, 0, 0, 0]) + inverse.damping * np.eye(6)
+    assert np.linalg.eigvalsh(matrix).min() > 0
+    np.testing.assert_allclose(inverse.full(), np.linalg.inv(matrix))
+    smaller = restricted(inverse.full(), np.array([False, True]))
+    np.testing.assert_allclose(smaller, np.linalg.inv(matrix[3:, 3:]))
+
+    s = rng.normal(size=6)
+    y = matrix @ s + s
+    inverse.learn(s, y, matrix @ s)
+    np.testing.assert_allclose(inverse.step(y), -s)
+    inverse.learn(s, -s, y)  # negative curvature
+    assert np.linalg.eigvalsh(inverse.full()).min() > 0
+
+
+def test_the_first_removal_merges_two_halves_of_a_node():
+    halves = [(2.05, -1, 0.5, 0.75), (1.95, -1, 0.5, 0.75)]
+    move = next(neighbourhood([*halves, *TRUTH.nodes[1:]]).removals(limit=0))
+    np.testing.assert_allclose(move.nodes, TRUTH.nodes, atol=0.1)
+    assert not list(neighbourhood(TRUTH.nodes).removals(limit=1))
+
+
+def test_an_addition_is_offered_only_where_a_node_is_missing():
+    X, y = sample(500, noise=0)
+
+    def descend(nodes):
+        return fit_group_lasso(X, y, len(nodes), 0.001, start=TRUTH.from_nodes(nodes), search=False)
+
+    short, whole = descend(TRUTH.nodes[:2]), descend(TRUTH.nodes)
+    units = np.random.default_rng(0).normal(size=(20, 3))
+    move = next(neighbourhood(short.network.nodes, units).additions(limit=0))
+    assert descend(move.nodes).objective == pytest.approx(whole.objective)
+    assert not list(neighbourhood(whole.network.nodes, units).additions(limit=0))
+
+
+@pytest.mark.parametrize(("n", "hidden"), [(200, 3), (200, 6), (2000, 3), (20_000, 6)])
+def test_matches_a_start_at_the_truth_with_or_without_spare_nodes(n, hidden):
+    for seed in range(4):
+        problem = (*sample(n, seed), hidden, 0.05 * n**-0.375)
+        fit = fit_group_lasso(*problem, box=5, seed=seed)
+        oracle = fit_group_lasso(*problem, box=5, start=TRUTH, search=False)
+        assert fit.converged and fit.objective <= oracle.objective + 1e-9
+
+
+def test_trials_may_start_on_the_old_inverse(monkeypatch):
+    X, y = sample(1000)
+    thirds = TanhNetwork.from_nodes(np.repeat(TRUTH.nodes * [1, 1, 1, 1 / 3], 3, axis=0))
+    monkeypatch.setattr(moves, "LARGE", 0)
+    fit = fit_group_lasso(X, y, 9, 0.005, start=thirds)
+    oracle = fit_group_lasso(X, y, 9, 0.005, start=TRUTH, search=False)
+    assert fit.objective == pytest.approx(oracle.objective, abs=1e-9)
+
+
+def test_restarts_help_where_the_network_fits_noise_and_never_hurt():
+    gains = []
+    for seed in range(4):
+        problem = (*sample(40, seed, noise=1), 8, 0.002)
+        once, more = (fit_group_lasso(*problem, restarts=count) for count in (0, 3))
+        gains.append(once.objective - more.objective)
+    assert min(gains) >= 0 and max(gains) > 1e-3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_fit_on_a_path_is_beaten_by_a_neighbour(seed):
+    penalties = np.geomspace(0.003, 0.3, 10)
+    fits = group_lasso_path(*sample(60, seed, noise=1), 8, penalties)
+    for i, fit in enumerate(fits):
+        for other in fits[max(i - 1, 0) : i + 2]:
+            rival = other.mean_squared_error + penalties[i] * other.network.norms.sum()
+            assert fit.objective <= rival + 1e-8
