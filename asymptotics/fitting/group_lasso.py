@@ -1,13 +1,10 @@
 """Ho & Dinh's group Lasso and adaptive group Lasso for one-hidden-layer tanh networks."""
 
-from functools import cache
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
@@ -16,9 +13,8 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.newton import Descent, Goal
 from asymptotics.fitting.objective import Point
 from asymptotics.fitting.search import Search
+from asymptotics.fitting.threads import solver_mode
 from asymptotics.networks.tanh import TanhNetwork
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def fit_group_lasso(
@@ -90,8 +86,7 @@ def group_lasso_path(
     rng = np.random.default_rng(checks.whole("seed", seed, 0))
     first = None if start is None else checks.start_nodes(start, hidden, problem.inputs)
     starts = chain([first], repeat(None, checks.whole("restarts", restarts, 0)))
-    # numpy's threads would only fight torch's: its share of the work is small matrices.
-    with torch.inference_mode(), _thread_pools().limit(limits=1, user_api="blas"):
+    with solver_mode():
         paths = [_path(Search(problem, rng), nodes, prices, goal, search) for nodes in starts]
     return [min((path[index] for path in paths), key=lambda fit: fit.objective) for index in order]
 

@@ -1,7 +1,6 @@
 """Ho & Dinh's own recipe: a fixed number of proximal gradient steps at a fixed rate."""
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 
 from asymptotics.fitting import checks
@@ -9,6 +8,7 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.objective import Point, norms
 from asymptotics.fitting.squared_error import Evaluation
+from asymptotics.fitting.threads import solver_mode
 from asymptotics.networks.tanh import TanhNetwork
 
 
@@ -41,7 +41,7 @@ def fit_proximal_gradient(
     slots = np.flatnonzero(np.isfinite(prices))
     nodes = nodes[slots]
     trouble = f"after {steps} proximal gradient steps; fit_group_lasso runs to convergence"
-    with torch.inference_mode():
+    with solver_mode():
         for _ in range(checks.whole("steps", steps, 0)):
             fit = Evaluation(problem.rough, nodes, b2)
             if not fit.value < 1e12 * problem.variance:
