@@ -37,3 +37,11 @@ from .fitting.estimators import GroupLassoRegressor as GroupLassoRegressor
 from .inference.selection.select import select_hidden_nodes as select_hidden_nodes
 from .inference.selection.selection import Selection as Selection
 from .reproductions.section_4 import reproduce as reproduce
+from .inference.inequalities.check import Vector as Vector
+from .inference.inequalities.check import check as check
+from .inference.inequalities.results import InequalityCheck as InequalityCheck
+from .inference.exponents import lojasiewicz_exponent as lojasiewicz_exponent
+from .inference.exponents import risk_exponent as risk_exponent
+from .inference.lojasiewicz.results import Exponent as Exponent
+from .networks.optimal import distance_to_optimal as distance_to_optimal
+from .networks.risk import excess_risk as excess_risk

@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from asymptotics.claims.run import Run
 from asymptotics.inference.evidence import Evidence
 from asymptotics.reporting.document import Block
 
-Experiment = Callable[[Run], Evidence]
+
+class Finding(Protocol):
+    """A result such as that of `check`, `fit_rate` or `check_limit`."""
+
+    def evidence(self) -> Evidence: ...
+
+
+Experiment = Callable[[Run], Evidence | Finding]
 Prose = str | Sequence[str | Block]  # a string is a paragraph, with `$…$` for mathematics
 
 

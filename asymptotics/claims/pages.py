@@ -10,7 +10,8 @@ LEGEND = (
     "Proved: every algebraic step was checked exactly. Supported: a test with the power to refute "
     "the claim did not. Refuted: there is an exact witness, or a rejection at a small, stated "
     "error rate. A verdict stands only if the claim's control, a nearby statement of the opposite "
-    "truth, gets the opposite verdict from the same code. Brackets hold 95% Monte Carlo intervals."
+    "truth, gets the opposite verdict from the same code. Brackets hold 95% Monte Carlo "
+    "intervals, unless a caption says otherwise."
 )
 ARROWS = (
     "An arrow leads from a claim to one whose proof uses it. * marks a claim that rests on one "

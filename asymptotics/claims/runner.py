@@ -105,6 +105,7 @@ def _attempt(experiment: Experiment, run: Run) -> Evidence:
     try:
         with workers.one_thread():
             evidence = experiment(run)
+            evidence = evidence.evidence() if hasattr(evidence, "evidence") else evidence
         if not isinstance(evidence, Evidence):
             raise TypeError(f"an experiment must return Evidence, not {type(evidence).__name__}")
     except (Exception, SystemExit) as error:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import cyclopts
 
+from asymptotics.cli.check import check
+from asymptotics.cli.exponent import exponent
 from asymptotics.cli.rate import rate
 from asymptotics.cli.reproduce import reproduce
 from asymptotics.cli.select import select
@@ -23,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
-    for command in (verify, rate, select, reproduce):
+    for command in (verify, rate, check, exponent, select, reproduce):
         app.command(command)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
 FUNCTIONS = (
     *("sqrt", "cbrt", "exp", "log", "log2", "log10", "abs", "floor", "ceil", "min", "max"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
+    *("factorial", "gamma", "erf"),
 )
 CONSTANTS = ("pi", "e")
 ALIASES = {"ln": "log", "√": "sqrt", "ceiling": "ceil", "artanh": "atanh", "π": "pi"} | {
@@ -58,7 +60,10 @@ class Term:
 
     def evaluate(self, values: Mapping[str, Any]) -> Any:
         """In floating point, with NaN or infinity where that fails."""
-        named = {name: getattr(np, name) for name in FUNCTIONS} | {
+        from scipy import special
+
+        named = {name: getattr(np, name, None) or getattr(special, name) for name in FUNCTIONS} | {
+            "factorial": lambda x: special.gamma(x + 1),
             "min": lambda *parts: reduce(np.minimum, parts),
             "max": lambda *parts: reduce(np.maximum, parts),
             "number": np.float64,
@@ -67,9 +72,15 @@ class Term:
         with np.errstate(all="ignore"):
             return self.fold(ARITHMETIC | named)
 
-    def to_sympy(self, symbols: Mapping[str, "sympy.Symbol"]) -> "sympy.Expr":
-        """Decimals become exact fractions."""
+    def to_sympy(
+        self, symbols: Mapping[str, "sympy.Symbol"], exact_digits: float = np.inf
+    ) -> "sympy.Expr":
+        """Decimals become exact fractions, but those with more than `exact_digits` are rounded."""
         import sympy
+
+        def number(text: str) -> sympy.Expr:
+            rounded = "." in text and len(Decimal(text).as_tuple().digits) > exact_digits
+            return sympy.Float(text) if rounded else sympy.Rational(Fraction(text))
 
         named: dict[str, Any] = {name: getattr(sympy, name, None) for name in FUNCTIONS} | {
             "abs": sympy.Abs,
@@ -79,10 +90,64 @@ class Term:
             "cbrt": lambda x: sympy.real_root(x, 3),
             "log2": lambda x: sympy.log(x, 2),
             "log10": lambda x: sympy.log(x, 10),
-            "number": lambda text: sympy.Rational(Fraction(text)),
+            "number": number,
             "name": {"pi": sympy.pi, "e": sympy.E, **symbols}.__getitem__,
         }
         return self.fold(ARITHMETIC | named)
+
+    def constant(self, name: str) -> "sympy.Expr":
+        """The exact value of a formula that must have no variables."""
+        if self.variables:
+            raise InputError(f"{name} must be a number, not {self}")
+        return self.to_sympy({})
+
+    @classmethod
+    def from_sympy(cls, expression: Any) -> "Term":
+        import sympy
+
+        if expression.is_Float:
+            expression = sympy.Rational(str(expression))
+        if expression.is_Rational:
+            whole = cls("number", text=str(abs(expression.p)))
+            term = (
+                whole
+                if expression.q == 1
+                else cls("/", (whole, cls("number", text=str(expression.q))))
+            )
+            return cls("neg", (term,)) if expression < 0 else term
+        if expression in (sympy.pi, sympy.E):
+            return cls("name", text=str(expression).lower())
+        if expression.is_Symbol and expression.name not in CONSTANTS:
+            return cls("name", text=expression.name)
+        head = _canonical(type(expression).__name__)
+        if head not in (*FUNCTIONS, "Add", "Mul", "Pow"):
+            raise InputError(f"cannot work with {str(expression)[:60]}")
+        parts = [cls.from_sympy(part) for part in expression.args]
+        if head == "Pow":
+            return (
+                cls("sqrt", (parts[0],))
+                if expression.exp == sympy.S.Half
+                else cls("^", tuple(parts))
+            )
+        while head not in FUNCTIONS and len(parts) > 1:  # in pairs, to keep a long sum shallow
+            pairs = [tuple(parts[k : k + 2]) for k in range(0, len(parts), 2)]
+            parts = [cls("+" if head == "Add" else "*", p) if p[1:] else p[0] for p in pairs]
+        return cls(head, tuple(parts)) if head in FUNCTIONS else parts[0]
+
+    def __str__(self) -> str:
+        """With the brackets that show how it was read."""
+        if not self.parts:
+            return self.text
+        if self.head in FUNCTIONS:
+            return f"{self.head}({', '.join(map(str, self.parts))})"
+        rank = {"+": 1, "-": 1, "neg": 1.5, "*": 2, "/": 2, "^": 3}
+        needs = {"neg": [2], "^": [4, 4]}.get(self.head, [rank[self.head], rank[self.head] + 0.6])
+        parts = [
+            f"({part})" if rank.get(part.head, 4) < need else str(part)
+            for part, need in zip(self.parts, needs, strict=True)
+        ]
+        sign = f" {self.head} " if rank[self.head] == 1 else self.head
+        return f"-{parts[0]}" if self.head == "neg" else sign.join(parts)
 
     def latex(self) -> str:
         """As it was written, not rearranged."""
@@ -113,6 +178,8 @@ class Term:
                 return f"{tight(0, '*', '/', '^', *set(FUNCTIONS) - {'abs'})}^{{{parts[1]}}}"
             case "sqrt":
                 return rf"\sqrt{{{parts[0]}}}"
+            case "factorial":
+                return f"{tight(0, '*', '/', '^')}!"
             case "abs":
                 return rf"\left|{parts[0]}\right|"
         return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
@@ -186,6 +253,8 @@ class _Reader:
             term = self.power(depth + 1)
             return Term("neg", (term,)) if sign == "-" else term
         term = self.atom(depth + 1)
+        if self.take("!"):
+            term = Term("factorial", (term,))
         return Term("^", (term, self.power(depth + 1))) if self.take("^") else term
 
     def atom(self, depth: int) -> Term:
@@ -194,7 +263,7 @@ class _Reader:
             term = self.sum(depth)
             self.expect(")" if token == "(" else "|")
             return term if token == "(" else Term("abs", (term,))
-        if token in FUNCTIONS:
+        if token in FUNCTIONS and (token != "gamma" or self.next == "("):
             return self.call(token, depth)
         if re.match(r"\.?[0-9]", token):
             if len(token.lower().partition("e")[2].lstrip("+-0")) > 3:

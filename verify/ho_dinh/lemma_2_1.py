@@ -36,17 +36,17 @@ def check(run: asy.Run, conditions: Callable[[asy.TanhNetwork], bool]) -> asy.Ev
                 asy.Verdict.REFUTED, f"The conditions misjudge {nodes}, which {truth}."
             )
         rows.append((hidden, said, ratio, ratio > CLEAR if said else shrinks and ratio < ROUND_OFF))
-    hidden, said, ratio, agreed = map(np.array, zip(*rows, strict=True))
-    x, y = hidden + rng.uniform(-0.3, 0.3, len(rows)), ratio.clip(1e-19)
+    sizes, minimal, ratios, agreed = map(np.array, zip(*rows, strict=True))
+    x, y = sizes + rng.uniform(-0.3, 0.3, len(rows)), ratios.clip(1e-19)
     clouds = [
-        Cloud(x[said], y[said], "conditions hold", 0),
-        Cloud(x[~said], y[~said], "they fail", 1),
+        Cloud(x[minimal], y[minimal], "conditions hold", 0),
+        Cloud(x[~minimal], y[~minimal], "they fail", 1),
     ]
     plot = Plot(clouds, "hidden nodes", "least / greatest singular value", y_scale="log")
     return asy.Evidence(
         asy.Verdict.SUPPORTED if agreed.all() else asy.Verdict.INCONCLUSIVE,
         f"The conditions agree with the rank of the node functions in {agreed.sum():,} of "
-        f"{len(rows):,} networks, {(~said).sum():,} of which are not minimal.",
+        f"{len(rows):,} networks, {(~minimal).sum():,} of which are not minimal.",
         {"networks": len(rows), "agreed": int(agreed.sum())},
         [Figure([plot], "Each point is a network. Those at the bottom are at round-off or zero.")],
     )

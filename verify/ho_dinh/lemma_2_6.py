@@ -26,7 +26,7 @@ def sides(factor: Expr, **at: Expr) -> tuple[Expr, Expr]:
 def check(factor: Expr) -> asy.Evidence:
     """Is the saving at least min{C₂, factor·d}, for some C₂ > 0?"""
     sizes = np.linspace(0.05, 0.7, 14)
-    saving = [padded(size).norms.sum() - TRUTH.norms.sum() for size in sizes]
+    saving = np.array([padded(size).norms.sum() - TRUTH.norms.sum() for size in sizes])
     distance = np.array([asy.distance_to_minimal(padded(size), TRUTH) for size in sizes])
     if not np.allclose([saving, distance], lambdify(t, [SAVING, DISTANCE])(sizes), rtol=1e-12):
         return asy.Evidence(asy.Verdict.INCONCLUSIVE, "The formulas do not match the networks.")

@@ -1,0 +1,59 @@
+"""`asymptotics check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from asymptotics.cli.options import assignments, present
+
+Hyphened = Parameter(allow_leading_hyphen=True)
+
+
+def check(
+    claim: Annotated[str, Hyphened],
+    /,
+    *,
+    var: list[str] | None = None,
+    given: Annotated[list[str] | None, Hyphened] = None,
+    seconds: float = 8.0,
+    seed: int = 0,
+    out: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Try to break an inequality, and failing that to prove it.
+
+    Parameters
+    ----------
+    claim
+        Such as "log(1 + x) <= x". Powers are ^ or **.
+    var
+        A variable's range: x=0..1, "x=(0, 1]", x=0..inf or n=1..9:int. One for each variable.
+    given
+        A condition on the variables, such as "x <= y".
+    seconds
+        The time limit, after which the answer is inconclusive.
+    seed
+        For the search.
+    out
+        A folder for index.html and results.json.
+    json
+        Print the results as one JSON object.
+    """
+    from asymptotics.inference.inequalities import check as inequalities
+    from asymptotics.inference.inequalities.results import exact
+
+    result = inequalities.check(
+        claim, assignments(var), given=given or (), seed=seed, seconds=seconds
+    )
+    facts = {
+        "verdict": result.verdict,
+        "witness": result.witness,
+        "claim": result.claim,
+        "summary": result.summary,
+        "tightest": result.tightest,
+        "exact_point": {name: exact(value) for name, value in result.exact_point.items()},
+        "best_constant": result.best_constant,
+    }
+    present("Is the inequality true?", result.describe(), facts, out, json)
+    return 0

@@ -1,0 +1,71 @@
+"""`asymptotics exponent`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from asymptotics.cli.options import assignments, present
+
+TITLE = "How flat is the function at its zero?"
+
+
+def exponent(
+    function: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    at: list[str] | None = None,
+    distance: str | None = None,
+    seconds: float = 60.0,
+    seed: int = 0,
+    out: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Estimate the Łojasiewicz exponent: the least ν with f ≥ C·distance^ν near a zero.
+
+    Parameters
+    ----------
+    function
+        Such as "(y - x^2)^2 + x^6".
+    at
+        A coordinate of the zero, as in x=1. The others are 0.
+    distance
+        If the zero is not isolated, the distance to the zero set, such as "abs(y)".
+    seconds
+        The time limit, after which the answer is inconclusive.
+    seed
+        For the search.
+    out
+        A folder for index.html, with the plot, and results.json.
+    json
+        Print the results as one JSON object.
+    """
+    import sympy
+
+    from asymptotics.inference.exponents import lojasiewicz_exponent
+    from asymptotics.inference.formulas import parse
+    from asymptotics.inference.time_limit import OutOfTime, time_limit
+    from asymptotics.reporting import Formula, Text
+
+    f, d = parse(function), parse(distance) if distance else None
+    symbols = {name: sympy.Symbol(name, real=True) for name in f.variables | (d or f).variables}
+    zero = {name: parse(text).constant(name) for name, text in assignments(at).items()}
+    read = Formula(f"f = {f.latex()}")
+    try:
+        with time_limit(seconds):
+            expression, apart = f.to_sympy(symbols, exact_digits=12), d and d.to_sympy(symbols)
+            result = lojasiewicz_exponent(expression, zero, distance=apart, seed=seed)
+    except OutOfTime:
+        summary = f"Inconclusive: the search did not finish within the limit of {seconds:g} s."
+        unknown = {
+            "exponent": None,
+            "interval": None,
+            "finding": "inconclusive",
+            "summary": summary,
+        }
+        present(TITLE, [read, Text(summary, "unsure")], unknown, out, json)
+        return 0
+    names = ("exponent", "interval", "finding", "summary", "warnings")
+    facts = {name: getattr(result, name) for name in names} | {"witness": dict(result.witness)}
+    present(TITLE, [read, *result.describe()], facts, out, json)
+    return 0

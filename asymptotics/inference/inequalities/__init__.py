@@ -1,0 +1,1 @@
+"""Break an inequality with an exact witness, or else prove it."""

@@ -1,0 +1,81 @@
+"""The range of a variable: real or integer, open, closed or unbounded."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from asymptotics.errors import InputError
+from asymptotics.inference.formulas import parse
+
+PARTS = re.compile(r"(.*?)(<?)\.\.(<?)(.*)|(.*?)(),()(.*)")
+INFINITY = re.compile(r"([-+−]?)(inf|infinity|oo|∞)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Range:
+    low: sympy.Expr
+    high: sympy.Expr
+    open_low: bool = False
+    open_high: bool = False
+    integer: bool = False
+
+    def __contains__(self, value: sympy.Expr) -> bool:
+        above = value > self.low if self.open_low else value >= self.low
+        below = value < self.high if self.open_high else value <= self.high
+        return bool(above and below and (value.is_Integer or not self.integer))
+
+    @property
+    def count(self) -> float:
+        """How many values it holds."""
+        if self.integer or self.low == self.high:
+            return float(self.high - self.low + 1)
+        return float("inf")
+
+    def __str__(self) -> str:
+        low, high = (str(end).replace("oo", "∞") for end in (self.low, self.high))
+        if self.integer:
+            return f"{{{low}, …, {high}}}"
+        return f"{'[('[self.open_low]}{low}, {high}{'])'[self.open_high]}"
+
+
+def as_range(given: Any, name: str) -> Range:
+    """From "0..1", "(0, 1]", "0<..1", "1..inf:int", a pair, a Python range or a number."""
+    if isinstance(given, range) and given.step == 1:
+        given = f"{given.start}..{given.stop - 1}:int"
+    elif isinstance(given, tuple | list) and len(given) == 2:
+        given = f"{given[0]}..{given[1]}"
+    text, _, kind = str(given).replace(" ", "").partition(":")
+    if kind.lower() not in ("", "int", "integer", "real"):
+        raise InputError(f"the range of {name} must end in :int or :real, not :{kind}")
+    parts = PARTS.fullmatch(text)
+    groups = (
+        [part for part in parts.groups() if part is not None] if parts else [text, "", "", text]
+    )
+    low, open_low, open_high, high = groups
+    if low[:1] == "[" or low.count("(") > low.count(")"):
+        low, open_low = low[1:], open_low or "<" * (low[0] == "(")
+    if high[-1:] == "]" or high.count(")") > high.count("("):
+        high, open_high = high[:-1], open_high or "<" * (high[-1] == ")")
+    a, b = _end(low or "-inf", name), _end(high or "inf", name)
+    ends = Range(a, b, bool(open_low or a.is_infinite), bool(open_high or b.is_infinite))
+    if kind.lower().startswith("int"):
+        first = sympy.floor(a) + 1 if ends.open_low else sympy.ceiling(a)
+        last = sympy.ceiling(b) - 1 if ends.open_high else sympy.floor(b)
+        ends = Range(first, last, bool(a.is_infinite), bool(b.is_infinite), integer=True)
+    if ends.low > ends.high or (ends.low == ends.high and (ends.open_low or ends.open_high)):
+        raise InputError(f"the range of {name}, {given}, is empty")
+    return ends
+
+
+def _end(text: str, name: str) -> sympy.Expr:
+    if infinite := INFINITY.fullmatch(text):
+        return sympy.oo if infinite[1] in "+" else -sympy.oo
+    term = parse(text)
+    if term.variables:
+        raise InputError(
+            f"the range of {name} must have numbers as ends, as in {name}=0..1; "
+            "a condition such as x <= y goes in --given"
+        )
+    return term.to_sympy({})

@@ -1,0 +1,262 @@
+"""Look for the points where an inequality is false or tightest.
+
+Floating point only suggests points. Each is then read in interval arithmetic.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from asymptotics.arrays import Array
+from asymptotics.inference.inequalities.ranges import Range
+from asymptotics.inference.inequalities.statement import Inequality, Point, Reading, Statement
+
+SIMPLE = (
+    "0",
+    "1",
+    "-1",
+    "2",
+    "1/2",
+    "-2",
+    "-1/2",
+    "3",
+    "-3",
+    "4",
+    "5",
+    "3/2",
+    "1/3",
+    "6",
+    "7",
+    "8",
+)
+DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
+LANDMARK_POINTS, CLOUD, FAMILIES, GENERATIONS, BROOD = 400, 60_000, 40, 60, 60
+ALL_INTEGERS = 2_000_000
+
+
+def landmarks(span: Range) -> list[sympy.Expr]:
+    """Ends, simple numbers, and steps of every scale from the ends and from 0; simplest first."""
+    ends = [end for end in (span.low, span.high) if end.is_finite]
+    steps = [sympy.Integer(10) ** (sign * k) for k in DECADES for sign in (-1, 1)]
+    near = [end + sign * step for step in (1, 2, *steps) for end in (*ends, 0) for sign in (1, -1)]
+    middle = [sum(ends) / 2] if len(ends) == 2 else []
+    values = [
+        *ends[:1],
+        *map(sympy.Rational, SIMPLE[:3]),
+        *ends,
+        *map(sympy.Rational, SIMPLE),
+        *middle,
+        *near,
+    ]
+    return [value for value in dict.fromkeys(map(sympy.S, values)) if value in span]
+
+
+def landmark_points(statement: Statement, rng: np.random.Generator) -> Iterator[Point]:
+    """A full grid of the simplest landmarks, ties, then one wild coordinate, then any mixture."""
+    marks = {name: landmarks(span) for name, span in statement.ranges.items()}
+    side = max(int(LANDMARK_POINTS ** (1 / max(len(marks), 1)) / (1 + (len(marks) > 1) / 4)), 1)
+    grid = itertools.product(*(range(min(side, len(values))) for values in marks.values()))
+    for picks in sorted(grid, key=sum):
+        yield {name: marks[name][k] for name, k in zip(marks, picks, strict=True)}
+    if len(marks) > 1:
+        yield from (dict.fromkeys(marks, value) for value in next(iter(marks.values())))
+        for _ in range(LANDMARK_POINTS // 2):
+            reach = rng.choice([6, 100], len(marks))
+            yield {
+                name: values[rng.integers(min(k, len(values)))]
+                for (name, values), k in zip(marks.items(), reach, strict=True)
+            }
+
+
+class Cloud:
+    """The statement in floating point, on arrays of shape (variables, points)."""
+
+    def __init__(self, statement: Statement, rng: np.random.Generator) -> None:
+        self.statement, self.rng, self.spans = statement, rng, list(statement.ranges.values())
+        self.low, self.high = np.array([[float(s.low), float(s.high)] for s in self.spans]).T[
+            ..., None
+        ]
+        self.integer = np.array([[span.integer] for span in self.spans])
+        self.points = self._start()
+
+    def sides(self, points: Array, inequality: Inequality) -> tuple[Array, Array]:
+        values = dict(zip(self.statement.ranges, points, strict=True))
+        blank = np.zeros(points.shape[1:])
+        return inequality.small.evaluate(values) + blank, inequality.large.evaluate(values) + blank
+
+    def allowed(self, points: Array) -> Any:
+        met = [np.less_equal(*self.sides(points, each)) for each in self.statement.given]
+        return np.all([np.isfinite(points).all(axis=0), *met], axis=0)
+
+    def slack(self, points: Array, relative: bool) -> Array:
+        small, large = self.sides(points, self.statement.inequality)
+        slack = (large - small) / (np.abs(large) + np.abs(small) if relative else 1)
+        return np.where(np.isfinite(slack) & self.allowed(points), slack, np.inf)
+
+    def lowest(self) -> Iterator[Point]:
+        """Local minima of the absolute and the relative slack, from starts at every scale."""
+        scale = np.digitize(
+            np.abs(np.log10(np.abs(self.points) + 1e-300)).max(axis=0), [1, 2, 4, 8, 99]
+        )
+        for relative in (False, True):
+            with np.errstate(all="ignore"):
+                slack = self.slack(self.points, relative)
+                order = np.argsort(slack, kind="stable")
+                bands = [
+                    order[scale[order] == band][[0, 3, 30, 300]]
+                    for band in range(6)
+                    if (scale == band).sum() > 300
+                ]
+                starts = np.concatenate([order[:8], *bands])[:FAMILIES]
+                starts = starts[np.isfinite(slack[starts])]
+                ends = self._descend(self.points[:, starts], slack[starts], relative)
+            yield from self.exact(np.hstack([self.points[:, starts], ends]))
+
+    def undefined(self) -> Iterator[Point]:
+        """Some points of moderate size where a side is NaN."""
+        points = self.points[:, (np.abs(np.log10(np.abs(self.points) + 1e-9)) < 3).all(axis=0)]
+        with np.errstate(all="ignore"):
+            bad = np.isnan(self.sides(points, self.statement.inequality)).any(axis=0)
+            bad &= self.allowed(points)
+        yield from self.exact(points[:, bad][:, :12], digits=3)
+
+    def exact(self, points: Array, digits: int = 17) -> Iterator[Point]:
+        for column in points.T.tolist():
+            values = [
+                sympy.Integer(int(x)) if span.integer else _clipped(decimal(x, digits), span)
+                for x, span in zip(column, self.spans, strict=True)
+            ]
+            yield dict(zip(self.statement.ranges, values, strict=True))
+
+    def _start(self) -> Array:
+        if np.prod([span.count for span in self.spans]) <= ALL_INTEGERS:
+            axes = [
+                np.arange(a, b + 0.5) for a, b in zip(self.low[:, 0], self.high[:, 0], strict=True)
+            ]
+            return np.array(np.meshgrid(*axes, indexing="ij")).reshape(len(axes), -1)
+        points = np.array([self._scatter(span) for span in self.spans])
+        tied = self.rng.random(points.shape) < 0.3 * (np.arange(CLOUD) % 2)
+        partners = self.rng.permuted(points, axis=0) * self.rng.choice(
+            [1, 1, 1, -1, 1.01], points.shape
+        )
+        return self._inside(np.where(tied, partners, points))
+
+    def _scatter(self, span: Range) -> Array:
+        rng, low, high = self.rng, float(span.low), float(span.high)
+        anchors = [end for end in (low, high, 0.0) if np.isfinite(end) and low <= end <= high]
+        steps = 10 ** (rng.normal(size=CLOUD) * rng.choice([0.5, 1, 2, 6, 40], CLOUD)).clip(
+            -300, 300
+        )
+        starts, signs = rng.choice(anchors, CLOUD), rng.choice([-1, 1], CLOUD)
+        spread = starts + steps * np.where(starts == low, 1, np.where(starts == high, -1, signs))
+        even = rng.uniform(max(low, min(high, 0) - 20), min(high, max(low, 0) + 20), CLOUD)
+        whole = rng.uniform(low, high, CLOUD) if np.isfinite(high - low) else even
+        marks = rng.choice(np.array(landmarks(span)[:12], dtype=float), CLOUD)
+        spread = np.where((spread < low) | (spread > high), whole, spread)
+        return np.choose(
+            rng.choice(4, CLOUD, p=[0.4, 0.2, 0.25, 0.15]), [spread, even, whole, marks]
+        )
+
+    def _inside(self, points: Array) -> Array:
+        return np.where(self.integer, np.round(points), points).clip(self.low, self.high)
+
+    def _descend(self, points: Array, slack: Array, relative: bool) -> Array:
+        """An evolution strategy whose steps have every scale, and which keeps its momentum."""
+        count, earlier, rng = points.shape[1], points, self.rng
+        shape = (len(points), count, BROOD)
+        for generation in range(GENERATIONS if count else 0):
+            size = 10 ** rng.uniform(-2 - generation / 5, 0, shape[1:])
+            unit = np.where(rng.random(shape) < 0.7, np.abs(points)[..., None], 1)
+            steps = size * unit * rng.normal(size=shape) * (rng.random(shape) < 0.7)
+            steps += (
+                self.integer[..., None] * rng.integers(-1, 2, shape) * (rng.random(shape) < 0.3)
+            )
+            steps[..., :8] = (points - earlier)[..., None] * 2.0 ** np.arange(-3, 5)
+            brood = self._inside((points[..., None] + steps).reshape(len(points), -1))
+            values = self.slack(brood, relative).reshape(count, BROOD)
+            better, best = values.min(axis=1) < slack, values.argmin(axis=1)
+            earlier = points if generation % 4 == 0 else earlier
+            points = np.where(better, brood.reshape(shape)[:, np.arange(count), best], points)
+            slack = np.minimum(slack, values.min(axis=1))
+        return points
+
+
+def decimal(value: float, digits: int) -> sympy.Rational:
+    return sympy.Rational(Fraction(f"{value:.{digits}g}"))
+
+
+def _clipped(value: sympy.Expr, span: Range) -> sympy.Expr:
+    return span.low if value < span.low else span.high if value > span.high else value
+
+
+def polished(statement: Statement, start: Reading, steps: int = 240) -> Reading:
+    """Descend one coordinate at a time in high precision, below where floating point is blind."""
+    best, names = start, [name for name, span in statement.ranges.items() if not span.integer]
+    sizes = {name: decimal(float(abs(best.point[name])) or 1, 1) / 1000 for name in names}
+    for name in itertools.islice(itertools.cycle(names), steps // 2):
+        moves = (best.point | {name: best.point[name] + sign * sizes[name]} for sign in (1, -1))
+        readings = [statement.at(point, thorough=False) for point in moves]
+        known = [reading for reading in readings if reading.truth in ("true", "false")]
+        step = min([best, *known], key=lambda reading: reading.slack)
+        sizes[name] *= 2 if step is not best else sympy.Rational(1, 5)
+        if (best := step).truth == "false":
+            break
+    return best
+
+
+def simpler_values(value: sympy.Expr, span: Range) -> Iterable[sympy.Expr]:
+    """Readable stand-ins for one coordinate, the simplest first, and last the value itself."""
+    number = float(value)
+    rounded = [decimal(number, digits) for digits in range(1, 17)]
+    fraction = sympy.Rational(Fraction(number).limit_denominator(12))
+    anchors = [a for a in (span.low, span.high, rounded[2]) if a.is_finite and a != value]
+    offsets = [a + decimal(float(value - a), 1) for a in anchors]
+    decades = int(np.log10(abs(number))) if number else 0
+    milder = [
+        sympy.sign(value) * sympy.S(10) ** k for k in range(0, decades, np.sign(decades) or 1)
+    ]
+    values = [
+        *landmarks(span)[:14],
+        *milder[:: len(milder) // 30 + 1],
+        rounded[0],
+        fraction,
+        *rounded[1:4],
+        *offsets,
+        *rounded[4:],
+        value,
+    ]
+    return itertools.takewhile(lambda other: other != value, dict.fromkeys(values))
+
+
+def simplified(statement: Statement, witness: Reading) -> Reading:
+    """The same failure in small, readable numbers."""
+    for digits in range(1, 16):  # rounding all together keeps ties
+        rounded = {
+            name: decimal(float(value), digits) if len(str(value)) > 8 else value
+            for name, value in witness.point.items()
+        }
+        if (reading := statement.at(rounded)).truth == "false":
+            witness = reading
+            break
+    for name in [*statement.ranges] * (2 if 1 < len(statement.ranges) < 5 else 1):
+        values = simpler_values(witness.point[name], statement.ranges[name])
+        readings = (statement.at(witness.point | {name: value}) for value in values)
+        witness = next((reading for reading in readings if reading.truth == "false"), witness)
+    return witness
+
+
+def recognised(point: Point) -> Iterator[Point]:
+    """Exact numbers, such as 1/3, √2 or π/2, that the coordinates may be approximating."""
+    forms = [(1, 1), (sympy.pi, 1), (sympy.E, 1), (1, 2)]  # unit·fraction^(1/power)
+    for unit, power in forms if all(abs(x) < 1e100 for x in point.values()) else []:
+        near = {name: Fraction(float(abs(x) / unit) ** power) for name, x in point.items()}
+        yield {
+            name: sympy.sign(x)
+            * unit
+            * sympy.root(sympy.S(near[name].limit_denominator(100)), power)
+            for name, x in point.items()
+        }

@@ -1,0 +1,120 @@
+"""Users' own claim files, changed settings, and the pages that an audit makes."""
+
+import shlex
+from dataclasses import dataclass
+
+import pytest
+import sympy
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.claims import settings
+from asymptotics.inference.orders import n
+from verify.ho_dinh.two_steps import DESIGN
+
+PAPER = '''"""My paper."""
+from dataclasses import dataclass
+import asymptotics as asy
+
+@dataclass(frozen=True)
+class Design:
+    power: float = 0.5
+
+    def broken(self):
+        return ["the power is not 1/2"] if self.power != 0.5 else []
+
+    def trial(self, n, rng):
+        return abs(rng.normal()) / n**self.power
+
+def rate(theory):
+    def experiment(run):
+        return asy.fit_rate(run.sweep("s", run.settings.trial, [10, 100, 1000], 200), theory=theory)
+    return experiment
+
+lemma = asy.Claim(
+    id="mine/lemma", title="Lemma", statement="$x^2 < x$", survives="The theorem is safe.",
+    experiment=lambda run: asy.check("x^2 < x", x="0..1"),
+    control=asy.Control("$x^2 \\\\le x$", lambda run: asy.check("x^2 <= x", x="0..1")),
+)
+theorem = asy.Claim(
+    id="mine/theorem", title="Theorem", statement="Root n.", rests_on=["mine/lemma"],
+    settings=Design(), experiment=rate("n^-1/2"), control=asy.Control("Faster.", rate("1/n")),
+)
+'''
+
+
+@pytest.fixture
+def paper(tmp_path):
+    (tmp_path / "my paper.py").write_text(PAPER)
+    return tmp_path / "my paper.py"
+
+
+def test_a_file_of_claims_gets_the_report_the_errata_and_a_replay(command, paper, tmp_path):
+    out = tmp_path / "out"
+    lemma, theorem = command("verify", paper, "--out", out, "--pdf", "--json").json["claims"]
+    assert (lemma["verdict"], theorem["verdict"]) == ("refuted", "supported")
+    page, errata = ((out / name).read_text() for name in ("index.html", "errata.html"))
+    assert "needs the repair of mine/lemma" in page and "What rests on what" in page
+    assert "The theorem is safe." in errata and "Root n." not in errata
+    assert (out / "errata.pdf").read_bytes().startswith(b"%PDF")
+    again = command(*shlex.split(theorem["replay"])[1:], "--jobs", 1, "--out", out, "--json")
+    assert [claim["evidence"] for claim in again.json["claims"]] == [theorem["evidence"]]
+
+
+def test_a_design_that_breaks_a_hypothesis_refutes_nothing(paper):
+    result = asy.verify(f"{paper}::theorem", changes={"power": "1/4"}, jobs=1).claims[0]
+    assert (result.verdict, result.evidence.verdict) == ("inconclusive", "refuted")
+    assert "the power is not 1/2" in result.summary and "power=1/4" in result.replay
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("x = 1", "defines no"), ("\n1 / 0", "line 2: ZeroDivisionError"), ("def", "SyntaxError")],
+)
+def test_a_bad_file_gets_one_line(command, tmp_path, source, message):
+    (tmp_path / "p.py").write_text(source)
+    result = command("verify", tmp_path / "p.py", "--out", tmp_path)
+    assert result.status == 2 and message in result.err and result.err.count("\n") == 1
+
+
+def test_settings_are_read_from_text_and_written_back():
+    changes = {"hidden": "8", "noise": "t(3, scale=1/2)", "zeta": "n^-1/4", "truth": "[[1, 0, 9]]"}
+    (design,) = settings.changed([DESIGN], changes)
+    assert (design.hidden, design.zeta, design.truth.live) == (8, n ** -sympy.Rational(1, 4), 1)
+    assert design.noise.var() == stats.t(3, scale=0.5).var()
+    assert design.broken() == [
+        "the noise is not centred normal",
+        "the true network is outside the box",
+    ]
+    texts = {name: settings.text(getattr(design, name)) for name in changes}
+    (again,) = settings.changed([DESIGN], texts)
+    assert texts == {name: settings.text(getattr(again, name)) for name in changes}
+    assert DESIGN.broken() == []
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"hiden": 3}, {"hidden": "2.5"}, {"noise": "describe(1)"}, {"noise": "t()"}, {"zeta": "1/m"}],
+)
+def test_bad_settings_are_refused(changes):
+    with pytest.raises(asy.InputError):
+        settings.changed([DESIGN], changes)
+
+
+def test_a_circle_of_dependencies_still_draws(tmp_path):
+    @dataclass
+    class Says:
+        verdict: str
+
+        def __call__(self, run):
+            return asy.Evidence(self.verdict, "")
+
+    control = asy.Control("", Says("proved"))
+    claims = [
+        asy.Claim(
+            id=a, title=a, statement="", rests_on=[b], experiment=Says("refuted"), control=control
+        )
+        for a, b in ("ab", "ba")
+    ]
+    asy.verify(*claims, jobs=1).save(tmp_path)
+    assert "needs the repair of a" in (tmp_path / "index.html").read_text()

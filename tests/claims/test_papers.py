@@ -1,0 +1,59 @@
+"""The whole audit, and faults planted in the library that it must notice."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pytest
+
+import asymptotics as asy
+from asymptotics.networks import distances
+
+VERDICTS = {
+    "ho-dinh": {
+        "proved": "lemma-2.5 merging-inequality",
+        "refuted": "sign-flip set-inclusion lemma-2.6 lemma-2.7",
+        "supported": "lemma-2.1 lemma-3.1 lemma-3.2 lemma-3.3 theorem-3.4 theorem-3.5 theorem-3.6 "
+        "theorem-3.7 group-lasso-selection",
+    },
+    "rynkiewicz": {
+        "proved": "lemma-2.1 assumption-b1",
+        "refuted": "assumption-b2 uniqueness lemma-2.3 index-set bounded-overfitting",
+        "supported": "theorem-2.2 theorem-2.4 weight-decay",
+    },
+}
+
+
+@pytest.mark.parametrize("paper", VERDICTS)
+def test_the_audit(paper, tmp_path):
+    audit = asy.verify(paper, seed=1, jobs=1)
+    expected = {
+        f"{paper}/{id}": verdict for verdict, ids in VERDICTS[paper].items() for id in ids.split()
+    }
+    assert {claim.id: claim.verdict for claim in audit.claims} == expected
+    assert all(
+        claim.control.flipped and set(claim.rests_on) <= set(expected) for claim in audit.claims
+    )
+    assert all(claim.survives for claim in audit.claims if claim.verdict == "refuted")
+    audit.save(tmp_path)
+    page = (tmp_path / "index.html").read_text()
+    assert 'class="unset"' not in page
+    assert not re.search(r"\$|\\[a-z]{2}", re.sub(r"<img.*?>", "", page, flags=re.DOTALL))
+    assert asy.Audit.load(tmp_path).to_json() == audit.to_json()
+
+
+def test_a_wrong_sign_in_the_distance_changes_a_verdict(monkeypatch):
+    def one_sign(a, b):
+        return np.linalg.norm(a[:, None] + b, axis=2)
+
+    monkeypatch.setattr(distances, "_distances_up_to_sign", one_sign)
+    audit = asy.verify("ho-dinh/lemma-2.6", "ho-dinh/lemma-2.7", jobs=1)
+    assert [claim.verdict for claim in audit.claims] == ["inconclusive"] * 2
+
+
+def test_a_fitter_stopped_early_changes_a_verdict(monkeypatch):
+    for name in ("fit_group_lasso", "fit_adaptive_group_lasso"):
+        hasty = partial(getattr(asy, name), search=False, max_steps=1)
+        monkeypatch.setattr(asy, name, hasty)
+    (result,) = asy.verify("ho-dinh/theorem-3.4", jobs=1).claims
+    assert result.verdict == "inconclusive" and "converged" in result.summary

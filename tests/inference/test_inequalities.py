@@ -1,0 +1,128 @@
+import sys
+
+import mpmath
+import numpy as np
+import pytest
+import sympy
+
+import asymptotics as asy
+from asymptotics.inference.formulas import FUNCTIONS, parse
+from asymptotics.inference.inequalities import algebra
+from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
+from asymptotics.inference.inequalities.ranges import as_range
+from asymptotics.inference.inequalities.statement import Inequality, Statement
+from asymptotics.inference.inequalities.subdivision import Subdivision
+from tests.inference.inequality_cases import FALSE, TRUE
+
+
+@pytest.mark.parametrize(("claim", "ranges"), TRUE, ids=[claim for claim, _ in TRUE])
+def test_true_inequalities_hold(claim, ranges):
+    assert asy.check(claim, ranges, seconds=60).verdict.holds
+
+
+@pytest.mark.parametrize(("claim", "ranges"), FALSE, ids=[claim for claim, _ in FALSE])
+def test_false_ones_get_a_witness_that_mpmath_confirms(claim, ranges):
+    result = asy.check(claim, ranges, seconds=60)
+    assert result.verdict == "refuted" and set(result.witness) == set(ranges)
+    assert all(result.exact_point[name] in as_range(ranges[name], name) for name in ranges)
+    gap = algebra.gap(
+        result.statement, {k: x.evalf(80) for k, x in result.exact_point.items()}
+    ).evalf(80)
+    assert gap < -1e-70 or (gap < 1e-70 and result.statement.inequality.strict)
+
+
+@pytest.mark.parametrize(("claim", "ranges"), FALSE, ids=[claim for claim, _ in FALSE])
+def test_no_prover_accepts_a_false_one_even_without_the_search(claim, ranges, monkeypatch):
+    monkeypatch.setattr("asymptotics.inference.inequalities.subdivision.WORK", 6000)
+    spans = {name: as_range(span, name) for name, span in ranges.items()}
+    statement = Statement(*Inequality.read(claim), spans)
+    assert not algebra.by_algebra(statement, tied=True)
+    assert not Subdivision(statement, {}).proof()
+
+
+@pytest.mark.parametrize(
+    "text", [*(f"{name}(x)" for name in FUNCTIONS), "x^3", "x^-2", "x^x", "2^x"]
+)
+def test_enclosures_hold_every_value(text):
+    rng, intervals, term, enclosed = np.random.default_rng(0), Intervals(20), parse(text), 0
+    for low, high in np.sort(rng.uniform(-1.5, 3, (60, 2))):
+        try:
+            values = intervals.enclose(term, {"x": intervals.iv.mpf([low, high])})
+        except Undefined:
+            continue
+        exact, enclosed = term.evaluate({"x": np.linspace(low, high, 50)}), enclosed + 1
+        margin = 1e-12 * (1 + np.abs(exact).max())
+        assert values.a - margin <= exact.min() and exact.max() <= values.b + margin
+    assert enclosed >= 3
+
+
+def test_ends_may_be_open_and_witnesses_are_small():
+    assert asy.check("x^2 < x", x="0..1").witness == {"x": 0}
+    assert asy.check("x^2 < x", x="0<..1").witness == {"x": 1}
+    assert asy.check("x^2 < x", x="(0, 1)").verdict.holds
+    assert asy.check("n^2 <= 2^n", n=range(1, 10)).witness == {"n": 3}
+    assert asy.check("0 <= x - x^2 <= 0.2", x=(0, 1)).witness == {"x": 0.5}
+
+
+def test_the_best_constant_and_the_tightest_point():
+    result = asy.check("x exp(-x) <= 1/2", x="0..inf")
+    assert result.best_constant == pytest.approx(2 / np.e)
+    assert result.tightest["x"] == pytest.approx(1, abs=1e-5)
+
+
+def test_conditions_vectors_and_sums():
+    assert asy.check("x^2 <= y^2", x="0..9", y="0..9", given="x <= y").verdict.holds
+    assert asy.check("x^2 <= y^2", x="-9..9", y="0..9", given="x <= y").verdict == "refuted"
+    vectors = asy.Vector([1, 2, 3])
+    assert (
+        asy.check(lambda x: x.sum() ** 2 <= len(x) * (x @ x), x=vectors, seconds=60).verdict
+        == "proved"
+    )
+    assert set(asy.check(lambda x: x.sum() ** 2 <= 2 * (x @ x), x=vectors, seconds=60).witness) == {
+        "x1",
+        "x2",
+        "x3",
+    }
+    n, k = sympy.symbols("n k")
+    harmonic = sympy.Sum(1 / k, (k, 1, n))
+    assert asy.check(harmonic < 1 + sympy.log(n), n="1..inf:int").witness == {"n": 1}
+    assert asy.check(harmonic <= 1 + sympy.log(n), n="1..inf:int").verdict == "supported"
+    assert asy.check(harmonic <= 1 + sympy.log(n), n="1..9:int").verdict == "proved"
+
+
+@pytest.mark.parametrize(("claim", "span"), [("sqrt(x)^2 <= x", "-1..1"), ("x/x <= 1", "0..1")])
+def test_nothing_is_proved_where_a_side_is_undefined(claim, span):
+    result = asy.check(claim, x=span)
+    assert result.verdict == "inconclusive" and "undefined" in result.summary
+
+
+def test_running_out_of_time_is_inconclusive_and_leaves_no_trace():
+    before = sys.gettrace(), mpmath.mp.dps, mpmath.iv.dps
+    assert asy.check("sin(x) <= x", x="0..1", seconds=1e-4).verdict == "inconclusive"
+    assert before == (sys.gettrace(), mpmath.mp.dps, mpmath.iv.dps)
+
+
+def test_the_commands(command, tmp_path):
+    result = command("check", "-x <= x**2", "--var", "x=-2..2", "--json", "--out", tmp_path).json
+    assert (result["verdict"], result["witness"]) == ("refuted", {"x": -0.5})
+    assert result["claim"] == "-x <= x^2 for x in [-2, 2]" and (tmp_path / "index.html").exists()
+    result = command("exponent", "(y - 1 - x^2)^2 + x^6", "--at", "y=1", "--json").json
+    assert result["exponent"] == pytest.approx(6, rel=0.03)
+    assert command("exponent", "exp(-1/x^2)", "--json").json["finding"] == "infinite"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["x <= y", "--var", "x=0..1"], "give y a range"),
+        (["x + 1", "--var", "x=0..1"], "give an inequality"),
+        (["x <= 1", "--var", "x=1..0"], "empty"),
+        (["x <= 1", "--var", "x=0..y"], "--given"),
+        (["x <= 1", "--var", "x"], "NAME=VALUE"),
+        (["x <= 9^9^9", "--var", "x=0..1"], "above"),
+        (["x <= __import__('os')", "--var", "x=0..1"], "not one of the functions"),
+    ],
+)
+def test_bad_input_gets_one_line(command, arguments, message):
+    result = command("check", *arguments)
+    assert result.status == 2 and message in result.err and result.err.count("\n") == 1
