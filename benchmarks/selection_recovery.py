@@ -1,6 +1,6 @@
 """How often each criterion finds the true number of nodes, at n = 2000 and 20 hidden nodes.
 
-    python benchmarks/selection_recovery.py [--bic 60 --aic 20 --cv 12] [--seed 2027] [--jobs 1]
+    python benchmarks/selection_recovery.py [--bic 100 --aic 40 --cv 20] [--seed 2028] [--jobs 1]
 
 The numbers are the problems a row gets. The criteria see the same problems.
 """
@@ -47,7 +47,7 @@ def trial(n, rng, criterion, problem):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"bic": 60, "aic": 20, "cv": 12, "seed": 2027, "jobs": 1}.items():
+    for name, default in {"bic": 100, "aic": 40, "cv": 20, "seed": 2028, "jobs": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = vars(parser.parse_args())
     print("| Problem | Criterion | Group Lasso | Adaptive | `select` | Its 95% interval ", end="")
