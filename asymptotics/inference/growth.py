@@ -1,9 +1,10 @@
-"""Does the mean of a statistic settle, or grow like log log n?"""
+"""Does the mean of a statistic settle, or grow like log log n or log n?"""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from asymptotics.arrays import Array
@@ -11,16 +12,22 @@ from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Estimate
 from asymptotics.reporting import Points
 
+Scale = Callable[[ArrayLike], Array]
 CRITICAL = float(stats.norm.isf(1e-4))  # a flat mean is called growing once in 10,000
+
+
+def log_log(n: ArrayLike) -> Array:
+    return np.log(np.log(n))
 
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """The regression E Tₙ = c + slope·log log n. With any failed replicate it decides nothing."""
+    """The regression E Tₙ = c + slope·scale(n). With any failed replicate it decides nothing."""
 
     samples: Mapping[int, Array]
     slope: Estimate
     standard_error: float
+    scale: Scale = log_log
 
     @property
     def failed(self) -> int:
@@ -40,19 +47,19 @@ class Growth:
         return not self.failed and not self.grows and below
 
     def points(self, label: str, colour: int = 0) -> Points:
-        """The means with their intervals, against log log n."""
+        """The means with their intervals, against scale(n)."""
         value, low, high = np.array([(m.value, m.low, m.high) for m in self.means.values()]).T
-        return Points(np.log(np.log(list(self.samples))), value, label, colour, low, high, True)
+        return Points(self.scale(list(self.samples)), value, label, colour, low, high, True)
 
 
-def fit_growth(samples: Mapping[int, Array]) -> Growth:
-    """Regress independent draws at each n on log log n, with errors robust to unequal variances."""
+def fit_growth(samples: Mapping[int, Array], scale: Scale = log_log) -> Growth:
+    """Regress independent draws at each n on scale(n), with errors robust to unequal variances."""
     from statsmodels.regression.linear_model import OLS
 
     draws = {n: np.asarray(samples[n], dtype=float) for n in sorted(samples)}
     finite = [t[np.isfinite(t)] for t in draws.values()]
     if len(draws) < 2 or min(draws) < 3 or min(map(len, finite)) < 30:
         raise InputError("growth needs two sizes n ≥ 3 or more, with 30 finite draws at each")
-    scale = np.repeat(np.log(np.log(list(draws))), list(map(len, finite)))
-    fit = OLS(np.concatenate(finite), np.vander(scale, 2)).fit(cov_type="HC3")
-    return Growth(draws, Estimate.normal(fit.params[0], fit.bse[0]), float(fit.bse[0]))
+    column = np.repeat(scale(list(draws)), list(map(len, finite)))
+    fit = OLS(np.concatenate(finite), np.vander(column, 2)).fit(cov_type="HC3")
+    return Growth(draws, Estimate.normal(fit.params[0], fit.bse[0]), float(fit.bse[0]), scale)

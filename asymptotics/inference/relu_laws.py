@@ -6,7 +6,7 @@ with kernel E d₁(X)d₂(X). They are built from that kernel alone: nothing her
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
 
 NODES = 4000  # equally likely points that stand for a continuous input law
 MAX_CONES = 2000
+MAX_FLIPS = 32
 TINY = 1e-9
 
 
@@ -153,17 +154,30 @@ def quantile_nodes(inputs: Any) -> Array:
     return inputs.ppf((np.arange(NODES) + 0.5) / NODES)
 
 
-def _tangent_basis(truth: ReluNetwork, x: Array) -> Array:
-    """An orthonormal basis of the derivatives of the network at f₀, where they form one space."""
-    kinks, bends = truth.kinks, truth.a * truth.w[:, 0]
-    if (np.histogram(x, [-np.inf, *np.sort(kinks), np.inf])[0] < 2).any() or not bends.all():
-        raise InputError("the truth must be minimal, with distinct kinks among the inputs")
+def tangent_bases(truth: ReluNetwork, x: Array) -> list[Array]:
+    """Orthonormal bases, on the points x, of the derivatives of each way to write f₀.
+
+    The first is that of `truth`. Each other flips a set of its units with Σaᵢwᵢ = 0.
+    """
     if truth.hidden > 16:
         raise InputError(f"the truth may have at most 16 units, not {truth.hidden}")
-    signs = np.array(list(itertools.product((0, 1), repeat=truth.hidden)))[1:]
-    if (np.abs(signs @ bends) <= TINY * (signs @ np.abs(bends))).any():
+    tangents, bends = truth.tangents(x), truth.a[:, None] * truth.w
+    scaled = tangents / np.maximum(np.linalg.norm(tangents, axis=0), 1e-300)
+    if np.linalg.matrix_rank(scaled, rtol=TINY) < scaled.shape[1] or not bends.any(axis=1).all():
+        raise InputError("the truth must be minimal, with distinct kinks among the inputs")
+    subsets = np.array(list(itertools.product((0, 1), repeat=truth.hidden)))
+    flips = 1 - 2 * subsets[(np.abs(subsets @ bends) <= TINY * subsets @ np.abs(bends)).all(axis=1)]
+    if len(flips) > MAX_FLIPS:
+        raise InputError(f"the truth has more than {MAX_FLIPS} sets of units with Σaᵢwᵢ = 0")
+    ways = [replace(truth, w=truth.w * flip[:, None], b=truth.b * flip) for flip in flips]
+    return [np.linalg.qr(way.tangents(x)).Q for way in ways]
+
+
+def _tangent_basis(truth: ReluNetwork, x: Array) -> Array:
+    basis, *others = tangent_bases(truth, x)
+    if others:
         raise InputError(
             "some true units have Σaᵢwᵢ = 0: flipping them gives a second tangent space, "
-            "and the law is a maximum over the two"
+            "and gain_law gives the maximum over the two"
         )
-    return np.linalg.qr(truth.tangents(x)).Q
+    return basis

@@ -1,10 +1,10 @@
-"""Scans over the kink of one input by running sums: penalised fits, and hats of three units."""
+"""Scans over the kink of one input by running sums: penalised fits, and spikes."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
 from asymptotics.networks.relu import LEFT, RIGHT
@@ -57,3 +57,13 @@ class HingeScan:
         c = np.clip((size - lasso / 2) / (self.squares + ridge), 0, box * output / np.maximum(t, 1))
         falls = c * (2 * size - c * self.squares)
         return self.base + float(falls[np.argmax(falls - c * (lasso + c * ridge))])
+
+
+def spike_gain(noise: Array, isolated: NDArray[np.intp] | slice = slice(None)) -> float:
+    """The gain of a constant and a spike at the best of the points that a network can isolate.
+
+    Three units make a hat around any one point of a line. One unit cuts off any corner of the
+    convex hull of several inputs. For a true function of 0 this bounds their gain from below.
+    """
+    n, mean = len(noise), noise.mean()
+    return float(n * mean**2 + n / (n - 1) * np.max((noise[isolated] - mean) ** 2))

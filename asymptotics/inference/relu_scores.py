@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import linalg
 
 from asymptotics.arrays import Array
 from asymptotics.inference.relu_laws import quantile_nodes
@@ -35,7 +36,7 @@ class ScoreSupremum:
         sides = spare.sides if spare else (1,)
         tangents = _tangents(truth, x)
         features = np.hstack([hinges(x, kinks, side) for side in sides])
-        precision = np.linalg.inv(tangents.T @ tangents / len(x))
+        precision = linalg.inv(tangents.T @ tangents / len(x))
         loadings = precision @ tangents.T @ features / len(x)
         variances = np.mean((features - tangents @ loadings) ** 2, axis=0)
         return cls(truth, precision, kinks, sides, loadings, variances)

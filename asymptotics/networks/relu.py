@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 
 LEFT, RIGHT = -1, 1  # the side of its kink on which a unit is active
+MAX_UNITS = 20
 
 
 def hinges(x: ArrayLike, kinks: ArrayLike, sides: ArrayLike = RIGHT) -> Array:
@@ -82,7 +83,8 @@ class Kinks:
     """Where one unit (side·(x − kink))₊ may bend: a union of closed intervals, and its sides.
 
     `Kinks()` allows every unit, and `Kinks((0.1, 0.3), (0.7, 0.9), sides=[1])` only those that are
-    active to the right of a kink in one of two intervals.
+    active to the right of a kink in one of two intervals. With several inputs a unit is
+    (side·(u·x − kink))₊ for any unit vector u, so the kink is a signed distance from the origin.
     """
 
     intervals: tuple[tuple[float, float], ...]
@@ -103,3 +105,37 @@ class Kinks:
     def covers(self, low: Array, high: Array) -> NDArray[np.bool_]:
         """Whether each [low, high] lies within one of the intervals."""
         return np.logical_or.reduce([(a <= low) & (high <= b) for a, b in self.intervals])
+
+    def patches(self, inputs: int) -> list["Patch"]:
+        """The same units, written as (u·x − offset)₊ with ‖u‖ = 1, without overlaps."""
+        parts = sorted(
+            Patch(side if inputs == 1 else 0, *sorted((side * low, side * high)))
+            for side in self.sides
+            for low, high in self.intervals
+        )
+        merged = parts[:1]
+        for part in parts[1:]:
+            if part.facing == merged[-1].facing and part.low <= merged[-1].high:
+                merged[-1] = merged[-1]._replace(high=max(part.high, merged[-1].high))
+            else:
+                merged.append(part)
+        return merged
+
+
+class Patch(NamedTuple):
+    """The units (u·x − offset)₊ with low ≤ offset ≤ high: u = `facing`, or any unit vector if 0."""
+
+    facing: int
+    low: float
+    high: float
+
+
+def allowed_kinks(units: int | Kinks | Sequence[Kinks]) -> list[Kinks]:
+    """Where each unit may bend, from a number of free units, one `Kinks`, or one for each."""
+    if isinstance(units, Kinks):
+        return [units]
+    if isinstance(units, int | np.integer) and 0 <= units <= MAX_UNITS:
+        return [Kinks()] * int(units)
+    if isinstance(units, Sequence) and all(isinstance(unit, Kinks) for unit in units):
+        return allowed_kinks(len(units)) and list(units)
+    raise InputError(f"give from 0 to {MAX_UNITS} units, or a Kinks for each, not {units!r}")

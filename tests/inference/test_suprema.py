@@ -24,6 +24,13 @@ def test_brownian_bridge_follows_kolmogorov_s_law():
     assert stats.kstest(one_sided + OVERSHOOT / 20, stats.rayleigh(scale=0.5).cdf).pvalue > 0.001
 
 
+def test_the_sup_wald_statistic_has_andrews_s_critical_values():
+    # Andrews (2003, Table 1), which was itself simulated on a grid.
+    process = GaussianProcess.from_kernel(bridge, np.linspace(0.15, 0.85, 701)).standardised()
+    draws = process.supremum(50_000, np.random.default_rng(0)) ** 2
+    assert np.quantile(draws, [0.9, 0.95, 0.99]) == pytest.approx([7.12, 8.68, 12.16], abs=0.25)
+
+
 @pytest.mark.parametrize(
     "build",
     [

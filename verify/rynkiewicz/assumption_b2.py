@@ -30,7 +30,7 @@ def separated(rho: Expr) -> list[asy.Step]:
     return [
         asy.Step(
             r"The network $(x - 1 + h)_+$ has the generalised derivative $d_h = \sqrt{3/h^3}\,"
-            r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ increases with $r$ and is free of $h$.",
+            r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ grows with $r$ and is free of $h$.",
             *(mean(unit(h) * unit(r * h), r * h), "=", rho),
         ),
         asy.Step(

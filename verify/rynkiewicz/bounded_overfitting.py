@@ -4,14 +4,16 @@ from functools import partial
 
 import numpy as np
 import sympy as sp
+from scipy.spatial import ConvexHull
 
 from asymptotics import Claim, Control, Estimate, Evidence, Run, Verdict
 from asymptotics.arrays import Array
 from asymptotics.fitting.relu import relu_gain
 from asymptotics.inference.growth import Growth, fit_growth
 from asymptotics.inference.relu_hinges import HingeGeometry, hinge_geometry
+from asymptotics.inference.relu_scans import spike_gain
 from asymptotics.networks.relu import Kinks, hinges
-from asymptotics.reporting import Block, Bullets, Figure, Formula, Line, Plot, Table, Text
+from asymptotics.reporting import Block, Bullets, Figure, Formula, Heading, Line, Plot, Table, Text
 
 MARGIN = 0.1  # of the repair
 HEURISTIC = 2  # the gain of a free unit should grow like 2·log log n
@@ -43,7 +45,7 @@ def is_bounded(run: Run, margin: float) -> Evidence:
             "One spare unit can bend ever closer to the edge of the data, in infinitely many "
             f"nearly orthogonal directions, so over-fitting is unbounded: {slope}."
         )
-        details = [*witness(exact), *comparison(run)]
+        details = [*witness(exact), *comparison(run), *faster(run)]
         trusted = ["The multivariate central limit theorem, and Slepian's inequality."]
         return Evidence(Verdict.REFUTED, summary, numbers, details, trusted)
     if exact.length.is_finite and seen.is_flat(HEURISTIC):
@@ -108,6 +110,39 @@ def comparison(run: Run) -> list[Block]:
     rows.append(["slope", "", str(free.slope), str(kept.slope)])
     caption = f"Mean gain of the exact fit. {free.failed + kept.failed} fits failed."
     return [Figure([plot]), Table(["n", "replicates", *cases], rows, caption)]
+
+
+def spikes(n: int, rng: np.random.Generator) -> dict[str, float]:
+    noise, disc = rng.normal(size=n), np.sqrt(rng.random(n)) * np.exp(2j * np.pi * rng.random(n))
+    corners = ConvexHull(np.column_stack([disc.real, disc.imag])).vertices
+    return {
+        "three units, one input": spike_gain(noise),
+        "one unit, two inputs on a disc": spike_gain(noise, corners),
+    }
+
+
+def faster(run: Run) -> list[Block]:
+    reps = run.pick(quick=[400, 400, 200, 80], full=[3000, 3000, 2000, 800])
+    study = run.sweep("spikes", spikes, [30, 300, 3000, 30_000], reps)
+    cases = {label: fit_growth(study.samples(label), np.log) for label in study.columns}
+    exact = fit_growth(run.shared(growth, 0).samples, np.log).points("one unit, one input", 0)
+    layers = [
+        case.points(f"{label}, at least", i) for i, (label, case) in enumerate(cases.items(), 2)
+    ]
+    slopes = " and ".join(str(case.slope) for case in cases.values())
+    return [
+        Heading("With more units or more inputs it grows faster"),
+        Text(
+            "Three spare units can put a hat on any one observation. With two inputs, one unit can "
+            "cut off any corner of the convex hull, and on a disc there are about $n^{1/3}$. "
+            r"Fitting the best such point bounds the gain from below, by about $2 \log n$ and "
+            rf"$\frac{{2}}{{3}} \log n$. The slopes against $\log n$ are {slopes}."
+        ),
+        Figure(
+            [Plot([*layers, exact], "log n", "mean gain")],
+            f"Weights are unbounded here. {len(study.failures)} replicates failed.",
+        ),
+    ]
 
 
 claim = Claim(

@@ -1,6 +1,5 @@
 """The index set of Theorem 2.4, printed with output weights μ ≥ 0 for the spare units."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -51,8 +50,7 @@ def membership(signed: bool) -> asy.Evidence:
         r"$-u\,\phi(x - 1/2)$ tend to $f_0$ with one generalised derivative for all $u$, and "
         rf"$L(-\phi(x - 1/2)) = {latex(needed)}$. That limit is missing from the set."
     )
-    proof = asy.prove(identities, "").adding(conclusion)
-    return replace(proof, verdict=asy.Verdict.REFUTED) if proof.verdict.holds else proof
+    return asy.disprove(identities, "The set misses it.").adding(conclusion)
 
 
 def check(run: asy.Run, signed: bool) -> asy.Evidence:
@@ -63,7 +61,7 @@ def check(run: asy.Run, signed: bool) -> asy.Evidence:
     fits, limit = asy.Estimate.mean(gains), asy.Estimate.mean(law(run, SETTING, signed))
     missed = seen.gaps[-1].distance > seen.gaps[-1].floor()
     if exact.verdict is asy.Verdict.REFUTED and missed:
-        verdict, finding = exact.verdict, "With μ ≥ 0 the set misses every concave direction"
+        verdict, finding = asy.Verdict.REFUTED, "With μ ≥ 0 the set misses every concave direction"
     elif exact.verdict.holds and seen.verdict.holds:
         verdict, finding = seen.verdict, "With μ of either sign the law matches exact fits"
     else:

@@ -7,6 +7,7 @@ import numpy as np
 from sympy import Expr, Rational, S, symbols
 
 import asymptotics as asy
+from asymptotics.arrays import Array
 from asymptotics.fitting.relu import fit_relu
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot
 from verify.rynkiewicz.settings import BEND
@@ -34,7 +35,7 @@ def steps(constant: Expr) -> list[asy.Step]:
     ]
 
 
-def sides(n: int, rng: np.random.Generator) -> dict[str, float]:
+def sides(n: int, rng: np.random.Generator) -> dict[str, Array]:
     """Both sides at the least-squares network. The right side ignores the scale of d."""
     x, noise = rng.random(n), rng.normal(0, 0.3, n)
     change = fit_relu(x, BEND(x) + noise, 1).network(x) - BEND(x)

@@ -13,6 +13,9 @@ from asymptotics.fitting.relu import relu_gain
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
+FOLD = ReluNetwork(np.array([[0.8, 0.6]]), np.array([-0.2]), np.array([1.0]))
+SQUARE = [stats.uniform(-1, 2)] * 2
+STARTS = 4
 NEAR, AWAY = 0.05, 0.2  # shares of the inputs: a true unit moves that far, a spare keeps off
 
 
@@ -21,7 +24,7 @@ class Setting:
     case: str
     truth: ReluNetwork
     units: tuple[Kinks, ...]  # the true ones first
-    inputs: Any  # a scipy law, or equally likely points
+    inputs: Any  # a scipy law, one for each input, or equally likely points
     noise: Any
     sigma: float
     note: str = ""
@@ -35,17 +38,34 @@ class Setting:
         """The mean and standard deviation of the noise law, or 0 and 1 if it has none."""
         return (self.noise.mean(), self.noise.std()) if np.isfinite(self.noise.var()) else (0, 1)
 
+    def errors(self, size: Any, rng: np.random.Generator) -> Array:
+        mean, deviation = self.moments
+        return (self.noise.rvs(size, random_state=rng) - mean) / deviation
+
     def sample(self, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Inputs in increasing order, and standardised noise."""
-        few, (mean, deviation) = isinstance(self.inputs, np.ndarray), self.moments
+        few = isinstance(self.inputs, np.ndarray)
         x = rng.choice(self.inputs, n) if few else self.inputs.rvs(n, random_state=rng)
-        return np.sort(x), (self.noise.rvs(n, random_state=rng) - mean) / deviation
+        return np.sort(x), self.errors(n, rng)
 
     def gain_on(self, x: Array, noise: Array) -> Array:
         return relu_gain(x, self.truth(x), noise, self.units, sigma=self.sigma)
 
-    def gain(self, n: int, rng: np.random.Generator) -> Array:
-        return self.gain_on(*self.sample(n, rng))
+    def gains(self, n: int, rng: np.random.Generator, size: int) -> Array:
+        return np.array([self.gain_on(*self.sample(n, rng)) for _ in range(size)])
+
+
+class PlaneSetting(Setting):
+    """Several inputs, each with its own law. No exact method applies, so the fit is a search."""
+
+    def gains(self, n: int, rng: np.random.Generator, size: int) -> Array:
+        from asymptotics.fitting.multistart import fit_relu_batch
+
+        X = np.stack([law.rvs((size, n), random_state=rng) for law in self.inputs], axis=-1)
+        noise = self.errors((size, n), rng)
+        Y = noise + (np.array([self.truth(x) for x in X]) / self.sigma if self.truth.hidden else 0)
+        fits = zip(fit_relu_batch(X, Y, self.units, starts=STARTS, seed=rng), noise, strict=True)
+        return np.array([fit.gain_at_least(e) if fit.converged else np.nan for fit, e in fits])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +81,16 @@ class Design:
     def __post_init__(self) -> None:
         if not hasattr(self.noise, "var") or not hasattr(self.inputs, "pdf"):
             raise InputError("noise and inputs must be scipy laws, and the inputs continuous")
-        if not 0 < self.sigma < np.inf or self.noise.var() == 0 or not 0 <= self.margin <= 0.25:
-            raise InputError("the noise needs a positive sigma, and margin must be in [0, 0.25]")
-        if getattr(self.relu, "w", np.empty(0)).shape != (1, 1) or not self.relu.a * self.relu.w:
+        if (
+            not 0 < self.sigma < np.inf
+            or self.noise.var() == 0
+            or not (self.margin == 0 or 0.01 <= self.margin <= 0.25)
+        ):
+            raise InputError("the noise needs a positive sigma, and margin 0 or in [0.01, 0.25]")
+        if (
+            getattr(self.relu, "w", np.empty(0)).shape != (1, 1)
+            or not (self.relu.a * self.relu.w).all()
+        ):
             raise InputError("relu must have one unit: the exact fit has room for one spare more")
         if not 0.1 <= self.inputs.cdf(self.relu.kinks[0]) <= 0.9:
             raise InputError("the kink of relu must have a tenth of the inputs on each side")
@@ -75,6 +102,10 @@ class Design:
             "B-2 needs the spare kink kept from the edges": self.margin > 0,
         }
         return [hypothesis for hypothesis, holds in hypotheses.items() if not holds]
+
+    @property
+    def has_law(self) -> bool:
+        return bool(self.margin and np.isfinite(self.inputs.var()))
 
     def kinks(self, *shares: tuple[float, float], sides: Any = (-1, 1)) -> Kinks:
         return Kinks(*(self.inputs.ppf(ends) for ends in shares if ends[0] < ends[1]), sides=sides)
@@ -102,6 +133,8 @@ class Design:
             Setting("c", ZERO, inside, self.inputs, *noise),
             Setting("c", self.relu, self.near(self.relu) + away, self.inputs, *noise),
             Setting("c", ZERO, inside, self.inputs, stats.expon(), self.sigma, ", skewed noise"),
+            PlaneSetting("a", FOLD, free, SQUARE, *noise, ", d = 2"),
+            PlaneSetting("c", ZERO, (Kinks((-0.5, 0.5)),), SQUARE, *noise, ", d = 2"),
         ]
         return {setting.name: setting for setting in settings}
 

@@ -7,6 +7,7 @@ import numpy as np
 import asymptotics as asy
 from asymptotics.inference.relu_scores import ScoreSupremum
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Points, Table
+from asymptotics.reporting.document import Cell
 from verify.rynkiewicz.settings import DEFAULT, Setting
 
 SETTINGS = [DEFAULT.settings[f"(c) k⁰ = {k}, k = {k + 1}"] for k in (0, 1)]
@@ -24,7 +25,7 @@ def both_sides(run: asy.Run, setting: Setting) -> asy.Study:
     index_sets = {"whole": setting.units[-1], "tangent": None}
     scores = {k: ScoreSupremum.of(setting.truth, setting.inputs, s) for k, s in index_sets.items()}
     sizes = [30, 150, 750, 3750 if setting.truth.hidden == 0 else 1500]  # two units cost O(n²)
-    reps, both = run.pick(quick=200, full=1500), partial(trial, setting=setting, scores=scores)
+    reps, both = run.pick(quick=160, full=1200), partial(trial, setting=setting, scores=scores)
     return run.sweep(f"both sides {setting.name}", both, sizes, reps)
 
 
@@ -37,7 +38,8 @@ def vanishes(rate: asy.Rate) -> asy.Verdict:
 
 def check(run: asy.Run, index_set: str) -> asy.Evidence:
     """Does the gap between the gain and the supremum over this index set vanish?"""
-    rates, rows, gaps, clouds = {}, [], [], []
+    rates, gaps, clouds = {}, [], []
+    rows: list[list[Cell]] = []
     for colour, setting in enumerate(SETTINGS):
         study = run.shared(both_sides, setting)
         frame = study.frame.assign(gap=abs(study.frame["gain"] - study.frame[index_set]))

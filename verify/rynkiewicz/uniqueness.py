@@ -8,7 +8,7 @@ from itertools import combinations, product
 from sympy import Add, Expr, Function, latex, symbols
 
 import asymptotics as asy
-from asymptotics.reporting import Formula, Text
+from asymptotics.reporting import Block, Formula, Text
 
 Unit = tuple[int, int, int]  # (a, w, t) is a·φ(w·(x − t))
 Network = tuple[int, tuple[Unit, ...]]  # β, and the units in the order of their kinks
@@ -95,7 +95,7 @@ def check(run: asy.Run, name: Callable[[Network], Network]) -> asy.Evidence:
         )
         proof = asy.prove(STEPS, summary).adding(networks=count)
         return replace(proof, verdict=asy.Verdict.of_all(proof.verdict, asy.Verdict.SUPPORTED))
-    shown = [Text("These two minimal networks have the same map:"), equation(pair)]
+    shown: list[Block] = [Text("These two minimal networks have the same map:"), equation(pair)]
     if other := twins(rescalings):
         shown += [Text("Allowing for rescaling is not enough, since also"), equation(other)]
     return asy.Evidence(

@@ -1,0 +1,118 @@
+"""Does a ReLU network need one more unit? A wild bootstrap test of k units against k + 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.fitting import checks
+from asymptotics.fitting.multistart import MultistartFit, fit_relu_batch, fit_relu_multistart
+from asymptotics.inference.evidence import Estimate
+from asymptotics.networks.relu import ReluNetwork
+from asymptotics.reporting import Block, Table, Text
+from asymptotics.reporting.document import Described
+from asymptotics.studies import seeds
+
+THOROUGH = 8  # times as many starts for the null fit of the data, on which every draw rests
+MAX_VALUES = 5 * 10**7  # of y, in all the draws
+
+
+@dataclass(frozen=True, eq=False)
+class ExtraUnitTest(Described):
+    """`statistic` is n·log(RSS of `null` / RSS of `alternative`), and `draws` are its bootstrap."""
+
+    null: MultistartFit
+    alternative: MultistartFit
+    statistic: float
+    draws: Array
+    naive_p_value: float
+    unconverged: int
+
+    @property
+    def p_value(self) -> float:
+        return (1 + int((self.draws >= self.statistic).sum())) / (1 + len(self.draws))
+
+    @property
+    def p_estimate(self) -> Estimate:
+        """The p-value, with the interval for what endless draws would give."""
+        return Estimate(self.p_value, *Estimate.proportion(self.draws >= self.statistic).interval)
+
+    def describe(self) -> list[Block]:
+        k, fits = self.null.network.hidden, (self.null, self.alternative)
+        rows = [[str(fit.network.hidden), f"{fit.rss:.8g}"] for fit in fits]
+        text = (
+            f"Null hypothesis: a network of {k} ReLU unit(s) is the mean of y. Against {k + 1}, "
+            f"p = {self.p_estimate}, from {len(self.draws):,} wild bootstrap draws that repeat the "
+            f"search. An F test, which ignores it, would give {self.naive_p_value:.2g}. Any "
+            "departure from the null, such as smooth curvature, can lower the p-value."
+        )
+        caption = f"The best fits found. {self.unconverged} of the fits did not converge."
+        return [Text(text), Table(["units", "RSS"], rows, caption)]
+
+
+def extra_unit_test(
+    X: ArrayLike, y: ArrayLike, hidden: int, *, draws: int = 199, starts: int = 8, seed: int = 0
+) -> ExtraUnitTest:
+    """Test `hidden` units against one more, for X of shape (n, d) and y of shape (n,).
+
+    Each draw adds the null fit's residuals, with random signs, to its fitted values. Data and draws
+    then go through one and the same search, so a search that misses the minimum costs only power.
+    """
+    hidden, draws = checks.whole("hidden", hidden, 0), checks.whole("draws", draws, 19)
+    X, y = _checked(X, y, hidden, draws)
+    rng = seeds.generator(seeds.derive(seed, "extra unit"))
+    order = np.lexsort([y, *X.T])  # so that the order of the rows changes nothing
+    X, y = X[order], y[order]
+    null = _null_fit(X, y, hidden, checks.whole("starts", starts, 1), rng)
+    if null.rss <= 1e-12 * len(y) * y.var():
+        raise InputError(f"{hidden} unit(s) fit y perfectly, so there is no noise to test against")
+    fitted = null.network(X)
+    basis = np.linalg.qr(null.network.tangents(X)).Q
+    noise = (y - fitted) / np.sqrt(np.maximum(1 - (basis**2).sum(axis=1), 0.01))
+    Y = np.vstack([y, fitted + noise * rng.choice([-1, 1], (draws, len(y)))])
+    smaller = fit_relu_batch(X, Y, hidden, starts=1, seed=rng, warm=[null.network] * len(Y))
+    warm = [fit.network for fit in smaller]
+    larger = fit_relu_batch(X, Y, hidden + 1, starts=starts, seed=rng, warm=warm)
+    before, after = (np.array([fit.rss for fit in fits]) for fits in (smaller, larger))
+    statistics = len(y) * np.log(before / np.maximum(after, 1e-16 * before))
+    extra, left = X.shape[1] + 1, len(y) - 1 - (hidden + 1) * (X.shape[1] + 1)
+    naive = stats.f.sf(np.expm1(statistics[0] / len(y)) * left / extra, extra, left)
+    stopped = sum(not fit.converged for fit in (*smaller, *larger))
+    return ExtraUnitTest(smaller[0], larger[0], statistics[0], statistics[1:], naive, stopped)
+
+
+def _null_fit(
+    X: Array, y: Array, hidden: int, starts: int, rng: np.random.Generator
+) -> MultistartFit:
+    """Search hard, and from a larger network too: a poor fit would look like a missing unit."""
+    fit = fit_relu_multistart(X, y, hidden, starts=THOROUGH * starts, seed=rng)
+    if not hidden:
+        return fit
+    f = fit_relu_batch(X, [y], hidden + 1, starts=starts, seed=rng, warm=[fit.network])[0].network
+    kept = [np.arange(f.hidden) != unit for unit in range(f.hidden)]
+    warm = [ReluNetwork(f.w[rest], f.b[rest], f.a[rest]) for rest in kept]
+    pruned = fit_relu_batch(X, [y] * len(warm), hidden, starts=1, seed=rng, warm=warm)
+    return min([fit, *pruned], key=lambda fit: fit.rss)
+
+
+def _checked(X: ArrayLike, y: ArrayLike, hidden: int, draws: int) -> tuple[Array, Array]:
+    X, y = checks.numbers("X", X), checks.numbers("y", y)
+    X = X[:, None] if X.ndim == 1 else X
+    if X.ndim != 2 or y.shape != X.shape[:1] or not X.size:
+        raise InputError(f"X must have shape (n, d) and y (n,), not {X.shape} and {y.shape}")
+    if not (np.isfinite(X).all() and np.isfinite(y).all()):
+        raise InputError("there are missing or infinite values: drop those rows first")
+    weights = 1 + (hidden + 1) * (X.shape[1] + 1)
+    if len(y) < 3 * weights or len(np.unique(X, axis=0)) < weights:
+        raise InputError(f"the test needs {3 * weights} rows, with {weights} distinct rows of X")
+    spread = np.ptp(X, axis=0)
+    if np.linalg.matrix_rank((X - X[0]) / np.where(spread, spread, 1), rtol=1e-10) < X.shape[1]:
+        raise InputError("the inputs are collinear, with each other or with the constant")
+    if not np.ptp(y):
+        raise InputError("y is constant, so there is no noise to test against")
+    if draws * len(y) > MAX_VALUES:
+        raise InputError(f"draws × n may be at most {MAX_VALUES:,}: ask for fewer draws")
+    return X, y
