@@ -60,3 +60,9 @@ from .inference.relu_units import extra_unit_test as extra_unit_test
 from .inference.suprema import GaussianProcess as GaussianProcess
 from .networks.relu import Kinks as Kinks
 from .networks.relu import ReluNetwork as ReluNetwork
+from .demos.catalogue import demo as demo
+from .demos.lesson import DemoResult as DemoResult
+from .inference.kinks.analysis import kink_test as kink_test
+from .inference.kinks.lines import BrokenLine as BrokenLine
+from .inference.kinks.lines import fit_kink as fit_kink
+from .inference.kinks.result import KinkTest as KinkTest

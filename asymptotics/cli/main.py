@@ -7,7 +7,9 @@ from collections.abc import Sequence
 import cyclopts
 
 from asymptotics.cli.check import check
+from asymptotics.cli.demo import demo
 from asymptotics.cli.exponent import exponent
+from asymptotics.cli.kink import kink
 from asymptotics.cli.rate import rate
 from asymptotics.cli.reproduce import reproduce
 from asymptotics.cli.select import select
@@ -25,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
-    for command in (verify, rate, check, exponent, select, reproduce):
+    for command in (verify, rate, check, exponent, select, kink, reproduce, demo):
         app.command(command)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0

@@ -47,10 +47,10 @@ def fit_relu(
     x: ArrayLike, y: ArrayLike, units: Units = 1, *, covariates: ArrayLike | None = None
 ) -> ReluFit:
     """The best network for x and y of shape (n,), with linear `covariates` of shape (n, p)."""
-    x, y, z = _checked(x, y, covariates)
+    x, y, z = checked_data(x, y, covariates)
     if y.ndim != 1:
         raise InputError("fit_relu takes one response: for several, use relu_rss")
-    allowed, basis = _allowed(units), _basis(z)
+    allowed, basis = _allowed(units), orthonormal_basis(z)
     kinks, sides = _best_units(RunningSums(x, basis, _residuals(y[None], basis), allowed), allowed)
     columns = np.column_stack([hinges(x, kinks, sides), z])
     centred, target = columns - columns.mean(axis=0), y - y.mean()
@@ -66,8 +66,8 @@ def relu_rss(
     x: ArrayLike, y: ArrayLike, units: Units = 1, *, covariates: ArrayLike | None = None
 ) -> Array:
     """The least RSS alone, for each of the responses y of shape (…, n) on one x of shape (n,)."""
-    x, y, z = _checked(x, y, covariates)
-    allowed, basis = _allowed(units), _basis(z)
+    x, y, z = checked_data(x, y, covariates)
+    allowed, basis = _allowed(units), orthonormal_basis(z)
     residuals = _residuals(y.reshape(-1, len(x)), basis)
     falls, size = np.zeros(len(residuals)), max(BATCH // len(x), 1)
     for start in range(0, len(residuals) if allowed else 0, size):
@@ -107,7 +107,7 @@ def _best_units(sums: RunningSums, units: Sequence[Kinks]) -> tuple[list[float],
     return [kink for kink, _ in chosen], [side for _, side in chosen]
 
 
-def _basis(z: Array) -> Array:
+def orthonormal_basis(z: Array) -> Array:
     """Orthonormal rows that span the constant and the covariates."""
     constant = np.full((1, len(z)), 1 / math.sqrt(len(z)))
     if not z.size:
@@ -146,7 +146,7 @@ def _check_size(sums: RunningSums, units: Sequence[Kinks]) -> None:
             )
 
 
-def _checked(x: ArrayLike, y: ArrayLike, z: ArrayLike | None) -> tuple[Array, Array, Array]:
+def checked_data(x: ArrayLike, y: ArrayLike, z: ArrayLike | None) -> tuple[Array, Array, Array]:
     x, y = _numbers(x, "x"), _numbers(y, "y")
     x = x[:, 0] if x.shape[1:] == (1,) else x
     if x.ndim != 1 or not x.size:

@@ -61,8 +61,7 @@ class RunningSums:
         self.knots = points[last]
         self.gaps = np.append(np.diff(self.knots), 0)
         self.p, self.responses = len(basis), len(residuals)
-        # The least share of a feature's square that must be new, for rounding not to explain it.
-        self.collinear = max(1e-12, 1e-15 * len(x))
+        self.collinear = collinear_share(len(x))
         # With x among the covariates, a unit spans the same fits whichever side it faces.
         self.linear = self.p > 1 and _in_span(x - x[0], basis)
         vectors = np.zeros((1 + self.p + self.responses, len(points)))
@@ -84,7 +83,7 @@ class RunningSums:
 
     @cached_property
     def left(self) -> Array:
-        return -_from_left(self.gaps * self.below)
+        return -sums_before(self.gaps * self.below)
 
     @cached_property
     def right_squares(self) -> Array:
@@ -92,7 +91,7 @@ class RunningSums:
 
     @cached_property
     def left_squares(self) -> Array:
-        return _from_left(self.gaps * (self.gaps * self.below[0] - 2 * self.left[0]))
+        return sums_before(self.gaps * (self.gaps * self.below[0] - 2 * self.left[0]))
 
     def feature(self, square: Array, sums: Array) -> Feature:
         return Feature(square, sums[1 : 1 + self.p], sums[1 + self.p :])
@@ -114,9 +113,14 @@ class RunningSums:
         """
         k = np.arange(i.min(), j.max() + 1)
         gaps, run = self.gaps[k], self.knots[k] - self.knots[i]
-        squares = _from_left((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
+        squares = sums_before((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
         sums = self.right.take(i, axis=1) - self.right.take(j, axis=1)
         return self.feature(squares.take(j[0] - k[0], axis=1), sums)
+
+
+def collinear_share(n: int) -> float:
+    """The least share of a feature's square that must be new, for rounding not to explain it."""
+    return max(1e-12, 1e-15 * n)
 
 
 def _in_span(vector: Array, basis: Array) -> bool:
@@ -130,7 +134,7 @@ def _from_right(terms: Array) -> Array:
     return sums
 
 
-def _from_left(terms: Array) -> Array:
+def sums_before(terms: Array) -> Array:
     """The sum of the terms before each place."""
     sums = np.zeros_like(terms)
     terms[..., :-1].cumsum(axis=-1, out=sums[..., 1:])

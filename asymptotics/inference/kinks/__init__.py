@@ -1,0 +1,1 @@
+"""Is a bend in the data real?"""

@@ -1,0 +1,115 @@
+"""A user's data, checked and put in an order that does not depend on that of the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.fitting.relu import checked_data
+from asymptotics.inference.kinks.spans import residuals, span
+
+MAX_ROWS, MAX_COVARIATES, MAX_CELLS = 10**6, 200, 2 * 10**7
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Increasing x and y of shape (n,), and covariates z of shape (n, p)."""
+
+    x: Array
+    y: Array
+    z: Array
+    x_name: str
+    y_name: str
+    z_names: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        x: ArrayLike,
+        y: ArrayLike,
+        covariates: ArrayLike | None = None,
+        kinks: int = 1,
+        names: Sequence[str] | None = None,
+    ) -> Self:
+        """Data that can carry this many kinks. `names` are those of x, y and each covariate."""
+        if not isinstance(kinks, int | np.integer) or kinks not in (1, 2):
+            raise InputError(f"the number of kinks must be 1 or 2, not {kinks!r}")
+        xs, ys, z = checked_data(x, y, covariates)
+        if ys.ndim != 1:
+            raise InputError(f"y must have shape (n,), not {ys.shape}")
+        _check_size(*z.shape, kinks)
+        names = _names(x, y, covariates, z.shape[1]) if names is None else names
+        if len(names) != 2 + z.shape[1]:
+            raise InputError(f"give {2 + z.shape[1]} names: for x, for y and for each covariate")
+        if len(set(names[2:])) < z.shape[1]:
+            raise InputError("two covariates have the same name")
+        order = _order(xs, ys, z)
+        sample = cls(xs[order], ys[order], z[order], names[0], names[1], tuple(names[2:]))
+        sample._check_design(kinks)
+        return sample
+
+    @cached_property
+    def distinct(self) -> Array:
+        return self.x[np.append(True, self.x[1:] > self.x[:-1])]
+
+    @cached_property
+    def centred(self) -> Array:
+        return self.y - self.y.mean()
+
+    @cached_property
+    def line(self) -> Array:
+        """An orthonormal basis for the model with no kink."""
+        return span(self.x, self.z)
+
+    def _check_design(self, kinks: int) -> None:
+        if len(self.distinct) < 2 * kinks + 2:
+            raise InputError(
+                f"too few distinct values of {self.x_name}: placing {counted(kinks)} takes "
+                f"{2 * kinks + 2}, and there are {len(self.distinct)}"
+            )
+        p = self.z.shape[1]
+        if p and len(self.line) < 2 + p:
+            first = next(j for j in range(p) if len(span(self.x, self.z[:, : j + 1])) < 3 + j)
+            others = ", ".join(["a constant", self.x_name, *self.z_names[:first]][:8])
+            raise InputError(
+                f"the covariate {self.z_names[first]} is collinear with "
+                f"{others}{', …' * (first > 6)}: leave it out"
+            )
+
+
+def counted(kinks: int) -> str:
+    return ("no kink", "one kink", "two kinks")[kinks]
+
+
+def _check_size(n: int, p: int, kinks: int) -> None:
+    if n > MAX_ROWS or p > MAX_COVARIATES or n * p > MAX_CELLS:
+        raise InputError(
+            f"{n:,} rows with {p:,} covariates are too many: the limits are {MAX_ROWS:,} rows, "
+            f"{MAX_COVARIATES} covariates and {MAX_CELLS:,} covariate values"
+        )
+    if n <= (parameters := 2 + p + 2 * kinks):
+        raise InputError(
+            f"too few rows: the model with {counted(kinks)} has {parameters} parameters, "
+            f"and there are {n} complete rows"
+        )
+
+
+def _names(x: Any, y: Any, z: Any, p: int) -> list[str]:
+    """The names that pandas objects carry, or plain ones."""
+    columns = getattr(z, "columns", [getattr(z, "name", None)] * p)
+    given = [getattr(x, "name", None), getattr(y, "name", None), *columns]
+    plain = ["x", "y", *(f"z{j + 1}" for j in range(p))]
+    return [str(b if a is None else a) for a, b in zip(given, plain, strict=True)]
+
+
+def _order(x: Array, y: Array, z: Array) -> Array:
+    """By x, then y, then the residual, which does not depend on how covariates are coded."""
+    order = np.argsort(x)
+    if np.diff(x[order]).all():
+        return order
+    return np.lexsort([residuals(y - y.mean(), span(x, z)), y, x] if z.size else [y, x])

@@ -1,0 +1,96 @@
+"""One more kink against none more, by a statistic that is a maximum over the kink's place.
+
+With e the residuals of the smaller model and h̃ₜ the part of (x − t)₊ outside it, the statistic is
+
+    gaussian:  max (h̃ₜ·e)² / (‖h̃ₜ‖²·‖e‖²),               on normal draws;
+    robust:    max (h̃ₜ·e)² / Σᵢ h̃ₜᵢ²·eᵢ²/(1 − hᵢ)²,      on draws ±eᵢ/√(1 − hᵢ),
+
+where hᵢ is the leverage. Each draw is refitted, searched and studentised as the data are. A kink
+of the smaller model enters through its tangent space.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.special import betainc, expit
+
+from asymptotics.arrays import Array
+from asymptotics.errors import InputError
+from asymptotics.inference.kinks.noise import Errors, noise
+from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.scan import Scan
+from asymptotics.inference.kinks.spans import direction, freedom, residuals, span, tangents
+
+PLACES = 48  # of the kink, in the robust statistic
+Statistic = Callable[[Array], Array]
+
+
+def exceedances(
+    sample: Sample, held: Sequence[float], errors: Errors, draws: int, rng: np.random.Generator
+) -> Array:
+    """Whether each draw from the model with the kinks `held` is as extreme as the data."""
+    x = sample.x
+    basis = span(x, sample.z, *tangents(x, held)) if held else sample.line
+    scan = Scan(x, basis)
+    if not scan.pieces:
+        raise InputError(
+            f"every bend in {sample.x_name} is collinear with the covariates"
+            f"{' and the first kink' * len(held)}: there is no kink left to test"
+        )
+    e = residuals(sample.centred, basis)
+    robust = errors == "robust"
+    statistic = _robust_score(sample, basis) if robust else _share_explained(scan)
+    observed = statistic(e[None])[0] * (1 - 1e-9)  # a tie counts against the kink
+    # Matrix products are fast only on several rows at once.
+    batches = noise(errors, e / np.sqrt(freedom(basis)), draws, rng, least=16 if robust else 1)
+    return np.concatenate([~(statistic(residuals(rows, basis)) < observed) for rows in batches])
+
+
+def p_value(exceeded: Array) -> float:
+    """The data count as one more draw, which makes the test exact for any number of draws."""
+    return float((1 + exceeded.sum()) / (1 + len(exceeded)))
+
+
+def tube_bound(sample: Sample, left: float) -> float:
+    """Hotelling's bound on the exact Gaussian p-value for one kink: Davies's, on the sphere.
+
+    `left` is the share of the straight line's RSS that the kink leaves. The bound is close when it
+    is small, and reaches p-values that no simulation can.
+    """
+    scan, m = Scan(sample.x, sample.line), len(sample.x) - len(sample.line)
+    ends = scan.pieces * betainc((m - 1) / 2, 0.5, left)
+    return float(min(ends + scan.length / np.pi * left ** (m / 2 - 1), 1))
+
+
+def places(sample: Sample, count: int) -> Array:
+    """Inner values of x. If there are too many, some evenly spaced in the logit of their rank.
+
+    On that scale neighbouring hinges are about equally correlated, up to the very edges.
+    """
+    inner = sample.distinct[1:-1]
+    if len(inner) <= count:
+        return inner
+    reach = np.log(len(inner))
+    shares = expit(np.linspace(-reach, reach, count - 2))
+    return inner[np.unique([0, *np.rint(shares * (len(inner) - 1)).astype(int), len(inner) - 1])]
+
+
+def _share_explained(scan: Scan) -> Statistic:
+    return lambda e: scan.largest(e) / np.vecdot(e, e)
+
+
+def _robust_score(sample: Sample, basis: Array) -> Statistic:
+    grid = places(sample, PLACES)
+    directions = np.empty((len(grid), len(sample.x)))
+    for row, kink in zip(directions, grid, strict=True):
+        row[:] = direction(sample.x, kink, basis)
+    weights = directions / freedom(basis)
+    weights *= weights
+
+    def statistic(e: Array) -> Array:
+        scores, squares = e @ directions.T, e * e
+        # Where a hinge meets only residuals of zero, both sums are rounding error.
+        floor = 1e-16 * squares.mean(axis=1, keepdims=True) + np.finfo(float).tiny
+        return (scores**2 / (squares @ weights.T + floor)).max(axis=1)
+
+    return statistic
