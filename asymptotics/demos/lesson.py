@@ -1,0 +1,173 @@
+"""What a demonstration is, and what running one gives."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from asymptotics.claims import settings as changing
+from asymptotics.claims.claim import Finding
+from asymptotics.errors import InputError
+from asymptotics.inference.evidence import Evidence, Verdict
+from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, files, literal
+from asymptotics.reporting.document import Described, Document
+from asymptotics.studies import seeds
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_SIZES, MOST_REPLICATES = 12, 20_000
+SURVIVES = "An assumption can be sufficient without being needed, or need a larger n to matter."
+PREMATURE = (
+    "No broken assumption was found, so these sample sizes may be too small for the limit to show."
+)
+
+
+@dataclass(frozen=True)
+class Slide:
+    """What an experiment gives: the finding that decides, and the plots to project.
+
+    `numbers` join those of the finding. `broken` lists the assumptions that only the experiment
+    could find broken.
+    """
+
+    finding: Evidence | Finding
+    plots: Sequence[Plot]
+    caption: str
+    numbers: Mapping[str, Any] = field(default_factory=dict)
+    broken: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demo:
+    """A theorem with the `experiment(settings, seed)` that shows it.
+
+    `settings` is a frozen dataclass, whose method `broken()` lists the assumptions that it breaks.
+    `failures` names changes that break one. `largest_n` limits the settings' `sizes`.
+    """
+
+    title: str
+    statement: Sequence[str | Block]
+    assumptions: Sequence[str]
+    settings: Any
+    experiment: Callable[[Any, int], Slide]
+    failures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    largest_n: int = 10**5
+
+    def run(self, seed: int = 0, **changes: Any) -> "DemoResult":
+        """The verdict is on the conclusion, whether or not the changes keep the assumptions."""
+        seeds.derive(seed, "")
+        names = changing.names(self.settings)
+        if unknown := changes.keys() - set(names):
+            raise InputError(f"this demo has no setting {min(unknown)!r}: try {', '.join(names)}")
+        (chosen,) = changing.changed([self.settings], changes)
+        for name in changes:
+            _check(name, getattr(chosen, name), getattr(self.settings, name), self.largest_n)
+        broken = changing.broken_hypotheses(chosen)
+        slide = self.experiment(chosen, seed)
+        found = slide.finding if isinstance(slide.finding, Evidence) else slide.finding.evidence()
+        figure, evidence = Figure(slide.plots, slide.caption), found.adding(**slide.numbers)
+        return DemoResult(self, chosen, seed, evidence, figure, (*broken, *slide.broken))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DemoResult(Described):
+    """It displays as a slide. `evidence` displays the workings behind the verdict."""
+
+    demo: Demo
+    settings: Any
+    seed: int
+    evidence: Evidence
+    figure: Figure
+    broken: tuple[str, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.evidence.verdict
+
+    @property
+    def numbers(self) -> Mapping[str, Any]:
+        return self.evidence.numbers
+
+    def plot(self, ax: "Axes | None" = None, panel: int = 0) -> "Axes":
+        return self.figure.plots[panel].draw(ax)
+
+    def describe(self) -> list[Block]:
+        notes = [Text(f"Broken assumption: {literal(text)}.", "broken") for text in self.broken]
+        if self.broken and self.verdict.holds:
+            notes.append(Text(SURVIVES))
+        if not self.broken and self.verdict is Verdict.REFUTED:
+            notes.append(Text(PREMATURE, "unsure"))
+        values = "; ".join(f"{name} = {text}" for name, text in self._settings().items())
+        return [
+            Heading(self.demo.title),
+            *(Text(part) if isinstance(part, str) else part for part in self.demo.statement),
+            Text("Assumptions:"),
+            Bullets(self.demo.assumptions),
+            self.figure,
+            self.evidence.headline(),
+            *notes,
+            Text(literal(f"Settings: {values}; seed = {self.seed}.")),
+        ]
+
+    def json(self) -> str:
+        from pydantic_core import to_json
+
+        facts = {
+            "format": 1,
+            "title": self.demo.title,
+            "verdict": self.verdict,
+            "summary": self.evidence.summary,
+            "assumptions": self.demo.assumptions,
+            "broken": self.broken,
+            "numbers": dict(self.numbers),
+            "settings": self._settings(),
+            "seed": self.seed,
+        }
+        return to_json(facts, inf_nan_mode="null").decode()
+
+    def save(self, folder: str | Path) -> None:
+        """Write index.html, results.json, and each plot as figure-1.png, .pdf and so on."""
+        from asymptotics.reporting.drawing import image
+
+        workings = self.evidence.workings()
+        behind = [Heading("Behind the verdict"), *workings] if workings else []
+        page = files.rendered(Document(self.demo.title, [*self.describe()[1:], *behind]))
+        pictures = {
+            f"figure-{number}.{kind}": image(plot, kind)
+            for number, plot in enumerate(self.figure.plots, start=1)
+            for kind in ("png", "pdf")
+        }
+        files.write(Path(folder), {"results.json": self.json(), **pictures, **page})
+
+    def _settings(self) -> dict[str, str]:
+        names = changing.names(self.settings)
+        return {name: changing.text(getattr(self.settings, name)) for name in names}
+
+    def __repr__(self) -> str:
+        broken = "".join(f" Broken assumption: {text}." for text in self.broken)
+        return f"<DemoResult {self.verdict}: {self.evidence.summary}{broken}>"
+
+
+def _check(name: str, value: Any, default: Any, largest_n: int) -> None:
+    """A changed value must be of the kind that it replaces, and of a size that a lecture allows."""
+    if name == "sizes":
+        listed = list(value) if hasattr(value, "__len__") else []
+        whole = all(isinstance(n, Integral) and 2 <= n <= largest_n for n in listed)
+        fine = whole and 3 <= len(listed) <= MOST_SIZES and listed == sorted(set(listed))
+        wanted = f"3 to {MOST_SIZES} increasing whole numbers from 2 to {largest_n:,}"
+    elif name == "reps":
+        fine = isinstance(value, Integral) and 10 <= value <= MOST_REPLICATES
+        wanted = f"a whole number from 10 to {MOST_REPLICATES:,}"
+    elif hasattr(default, "rvs"):
+        fine = hasattr(value, "dist") and value.support()[0] < value.support()[1]
+        wanted = "a scipy law with valid parameters, such as scipy.stats.t(3)"
+    elif isinstance(default, float):
+        fine, wanted = isinstance(value, Real) and math.isfinite(value), "a finite number"
+    else:
+        fine = hasattr(default, "free_symbols") or isinstance(value, type(default))
+        wanted = f"like {changing.text(default)}"
+    if not fine:
+        raise InputError(f"{name} must be {wanted}")

@@ -1,0 +1,70 @@
+"""The central limit theorem, with the Berry–Esseen bound."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.demos import Demo, Slide
+from asymptotics.demos.pictures import claimed, histogram
+from asymptotics.reporting import Formula, Line, Plot
+
+
+@dataclass(frozen=True)
+class Settings:
+    law: Any = field(default_factory=stats.expon)
+    sizes: tuple[int, ...] = (2, 8, 32, 128, 512)
+    reps: int = 2500
+
+    def broken(self) -> list[str]:
+        return [] if np.isfinite(self.law.var()) else ["the law has no finite variance"]
+
+
+def experiment(s: Settings, seed: int) -> Slide:
+    mu = s.law.mean() if np.isfinite(s.law.mean()) else s.law.median()
+
+    def root(n: int, rng: np.random.Generator, size: int) -> Any:
+        return np.sqrt(n) * (s.law.rvs((size, n), random_state=rng).mean(axis=1) - mu)
+
+    roots = asy.sweep(root, s.sizes, s.reps, batch=500, seed=seed).samples()
+    # With no variance, try the σ that fits the quartiles at the first n.
+    sigma = stats.iqr(roots[s.sizes[0]], scale="normal") if s.broken() else s.law.std()
+    check = asy.compare_to_law({n: t / sigma for n, t in roots.items()}, stats.norm(), name="Φ")
+    evidence, distances = check.evidence(), check.distance_plot()
+    lines, sizes, z = [], np.array(s.sizes), np.linspace(-5, 5, 401)
+    if np.isfinite(s.law.stats("s")):
+        bound = 0.4748 * s.law.expect(lambda x: abs((x - mu) / sigma) ** 3) / np.sqrt(sizes)
+        lines.append(Line(sizes, bound, "Berry–Esseen bound", 2, "dashed"))
+        if any(gap.distance - gap.floor() > b for gap, b in zip(check.gaps, bound, strict=True)):
+            summary = "The distance to Φ exceeds the Berry–Esseen bound."
+            evidence = replace(evidence, verdict=asy.Verdict.REFUTED, summary=summary)
+    if s.law.dist.name in ("expon", "gamma", "chi2"):  # their sums are gamma, or Pearson III
+        laws = stats.pearson3.cdf(z[:, None], s.law.stats("s") / np.sqrt(sizes))
+        exact = abs(laws.T - stats.norm.cdf(z)).max(axis=1)
+        lines.append(Line(sizes, exact, "exact distance", 1, "dotted"))
+    ends = enumerate([s.sizes[0], s.sizes[-1]])
+    shapes = [histogram(check.samples[n], z[::12], f"n = {n:,}", i) for i, n in ends]
+    normal = claimed(stats.norm.pdf, z, "N(0, 1)")
+    plots = [
+        Plot([*shapes, normal], r"$\sqrt{n}\,(\bar{X}_n - \mu)/\sigma$", "density", "The shape"),
+        replace(distances, layers=[*distances.layers, *lines], title="The distance from normal"),
+    ]
+    fitted = " There is no σ, so we use the one that fits the first n." if s.broken() else ""
+    return Slide(evidence, plots, f"The standardised mean of n draws.{fitted}")
+
+
+demo = Demo(
+    title="The central limit theorem",
+    statement=[
+        r"For some $\mu$ and $\sigma$, the law $F_n$ of $\sqrt{n}(\bar{X}_n - \mu)/\sigma$ tends "
+        r"to the standard normal law Φ. If $\rho = E|X - \mu|^3$ is finite, then (Berry–Esseen)",
+        Formula(r"\sup_x |F_n(x) - \Phi(x)| \le \frac{0.4748\,\rho}{\sigma^3 \sqrt{n}}."),
+    ],
+    assumptions=["The draws are independent, from one law.", "That law has a finite variance."],
+    settings=Settings(),
+    experiment=experiment,
+    failures={"clt-heavy-tails": {"law": "t(1.5)"}},
+    largest_n=50_000,
+)

@@ -1,0 +1,73 @@
+"""The delta method, and its failure at a zero derivative."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.demos import Demo, Slide
+from asymptotics.demos.formulas import formula
+from asymptotics.demos.pictures import claimed, histogram
+from asymptotics.reporting import Formula, Line, Plot
+
+x = sympy.Symbol("x", real=True)
+
+
+@dataclass(frozen=True)
+class Settings:
+    g: str = "x^2"
+    mean: float = 1.0
+    sizes: tuple[int, ...] = (10, 100, 1000, 10_000)
+    reps: int = 2500
+
+    def leading_term(self) -> tuple[int, float]:
+        """(k, c) with g(μ + h) − g(μ) ≈ c·hᵏ."""
+        for k in range(1, 5):
+            c = (formula(self.g, x).diff(x, k) / sympy.factorial(k)).subs(x, self.mean).evalf()
+            if not (c.is_Number and c.is_finite):
+                break
+            if abs(c) > 1e-12:
+                return k, float(c)
+        raise asy.InputError(
+            "g must be smooth at the mean, with a non-zero derivative of order ≤ 4"
+        )
+
+    def broken(self) -> list[str]:
+        return ["the derivative g′(μ) is zero"] if self.leading_term()[0] > 1 else []
+
+
+def experiment(s: Settings, seed: int) -> Slide:
+    g, (k, c) = sympy.lambdify(x, formula(s.g, x)), s.leading_term()
+
+    def root(n: int, rng: np.random.Generator, size: int) -> Any:
+        """The first term that does not vanish sets the scale: k = 1 in the theorem."""
+        with np.errstate(all="ignore"):
+            return (g(rng.normal(s.mean, n**-0.5, size)) - g(s.mean)) * n ** (k / 2) / c
+
+    check = asy.check_limit(root, stats.norm(), s.sizes, s.reps, batch=500, seed=seed, name="Φ")
+    z, ends = np.linspace(-4, 4, 161), enumerate([s.sizes[0], s.sizes[-1]])
+    layers = [histogram(check.samples[n], z[::5], f"n = {n:,}", i) for i, n in ends]
+    layers.append(claimed(stats.norm.pdf, z, "N(0, 1)"))
+    if k == 2:
+        layers.append(Line(z[82:], stats.chi2.pdf(z[82:], 1), r"$\chi^2_1$", 2, "dashdot"))
+    scale = r"\sqrt{n}" if k == 1 else "n" if k == 2 else f"n^{{{k}/2}}"
+    label = rf"${scale}\,(g(\bar{{X}}_n) - g(\mu))\,/\,{c:.3g}$"
+    caption = f"The error in g has order n^(−{k}/2), and is scaled to match."
+    return Slide(check, [Plot(layers, label, "density", "Is g of the mean normal?")], caption)
+
+
+demo = Demo(
+    title="The delta method",
+    statement=[
+        r"A smooth function of a mean is asymptotically normal. For $X_i \sim N(\mu, 1)$,",
+        Formula(r"\sqrt{n}\,\frac{g(\bar{X}_n) - g(\mu)}{g'(\mu)} \to N(0, 1)."),
+    ],
+    assumptions=["g is differentiable at μ.", "The derivative g′(μ) is not zero."],
+    settings=Settings(),
+    experiment=experiment,
+    failures={"delta-method-zero-derivative": {"mean": "0"}},
+    largest_n=10**7,
+)

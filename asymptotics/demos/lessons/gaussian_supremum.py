@@ -1,0 +1,80 @@
+"""A spare ReLU unit over-fits by a Gaussian supremum (Rynkiewicz), or else like log log n."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.demos import Demo, Slide
+from asymptotics.demos.pictures import claimed, tail
+from asymptotics.fitting.relu import relu_gain
+from asymptotics.inference.growth import fit_growth
+from asymptotics.inference.relu_laws import extra_unit_law
+from asymptotics.networks.relu import Kinks, ReluNetwork
+from asymptotics.reporting import Formula, Line, Plot
+
+
+@dataclass(frozen=True)
+class Settings:
+    margin: float = 0.1  # between the kink and the edges of the inputs
+    sizes: tuple[int, ...] = (30, 200, 1500)
+    reps: int = 750
+
+    def broken(self) -> list[str]:
+        if not (self.margin == 0 or 0.01 <= self.margin < 0.5):
+            raise asy.InputError("the margin must be 0, or from 0.01 to below 0.5")
+        return [] if self.margin else ["the kink can reach the edge of the inputs"]
+
+
+def gain(n: int, rng: np.random.Generator, size: int, kinks: Kinks) -> Any:
+    """How much the best unit lowers the sum of squares of pure noise."""
+    return relu_gain((np.arange(n) + 0.5) / n, 0, rng.normal(size=(size, n)), kinks)
+
+
+def experiment(s: Settings, seed: int) -> Slide:
+    margin, n = s.margin or 0.1, s.sizes[-1]
+    inside, name = Kinks((margin, 1 - margin)), f"kink in [{margin:g}, {1 - margin:g}]"
+    sweep = partial(asy.sweep, n=s.sizes, reps=s.reps, batch=250, seed=seed)
+    kept, free = (fit_growth(sweep(partial(gain, kinks=k)).samples()) for k in (inside, Kinks()))
+    law = extra_unit_law(ReluNetwork.from_kinks(), stats.uniform(), inside, points=40)
+    limit = law.sample(10_000, np.random.default_rng(seed))
+    if s.margin:
+        evidence = asy.compare_to_law(kept.samples, limit, name="the limit").evidence()
+    else:  # no law to compare with: does the mean grow, while the kept one does not?
+        diverges = free.grows and kept.is_flat(free.slope.value)
+        evidence = asy.Evidence(
+            asy.Verdict.REFUTED if diverges else asy.Verdict.INCONCLUSIVE,
+            f"The mean gain has slope {free.slope} against log log n; with the {name}, {kept.slope}.",
+        )
+    t = np.linspace(0, 14, 141)
+    tails = [
+        tail(kept.samples[n], t, name),
+        tail(free.samples[n], t, "any kink", 1),
+        claimed(lambda t: (limit[:, None] > t).mean(axis=0), t, r"$\chi^2_1 + \sup G^2$"),
+        Line(t, stats.chi2.sf(t, 3), r"$\chi^2_3$, counting parameters", None, "dotted"),
+    ]
+    means = [kept.points(name), free.points("any kink", 1)]
+    plots = [
+        Plot(tails, "$t$", "P(gain > $t$)", f"The law of the gain (n = {n:,})"),
+        Plot(means, r"$\log \log n$", "mean gain", "Does it settle?"),
+    ]
+    caption = f"Exact least squares, for n from {s.sizes[0]:,} to {n:,}."
+    return Slide(evidence, plots, caption, {"free_slope": free.slope, "kept_slope": kept.slope})
+
+
+demo = Demo(
+    title="Over-fitting and a Gaussian supremum",
+    statement=[
+        "Fit a constant and one ReLU unit to standard normal noise. The gain, or fall in the sum "
+        "of squares, has a finite limit, where $G$ is a Gaussian process indexed by the kink:",
+        Formula(r"\mathrm{SSE}(0) - \mathrm{SSE}(\hat{f}) \to \chi^2_1 + \sup_t G(t)^2."),
+    ],
+    assumptions=["The inputs are evenly spaced on [0, 1].", "The kink stays away from the edges."],
+    settings=Settings(),
+    experiment=experiment,
+    failures={"gaussian-supremum-free-kink": {"margin": "0"}},
+    largest_n=50_000,
+)

@@ -1,0 +1,76 @@
+"""The adaptive group Lasso finds the number of hidden nodes (Ho and Dinh)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import sympy
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.demos import Demo, Slide
+from asymptotics.demos.formulas import values
+from asymptotics.inference.orders import limit, n
+from asymptotics.inference.probabilities import probability_plot
+
+TRUTH = asy.TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2)])
+MODEL = asy.TanhModel(TRUTH, noise=stats.norm(0, 0.5))
+HIDDEN = 5
+
+
+@dataclass(frozen=True)
+class Settings:
+    zeta: sympy.Expr = n ** sympy.Rational(-3, 8) / 20  # the penalty of the first step
+    lam: sympy.Expr = 1 / (50 * sympy.log(n))  # and of the second
+    sizes: tuple[int, ...] = (100, 500, 2500)
+    reps: int = 20
+
+    def broken(self) -> list[str]:
+        met = {
+            "ζ does not tend to 0": limit(self.zeta) == 0,
+            "ζ falls too fast": limit(self.zeta * sympy.sqrt(n) / sympy.log(n)) == sympy.oo,
+            "λ does not tend to 0": limit(self.lam) == 0,
+            "λ falls as fast as a power of n": limit(sympy.log(self.lam) / sympy.log(n)) >= 0,
+        }
+        return [failure for failure, holds in met.items() if not holds]
+
+
+def experiment(s: Settings, seed: int) -> Slide:
+    zeta, lam = values(s.zeta, s.sizes), values(s.lam, s.sizes)
+
+    def trial(size: int, rng: np.random.Generator) -> dict[str, float]:
+        (X, y), start = MODEL.sample(size, rng), int(rng.integers(2**31))
+        first = asy.fit_group_lasso(X, y, HIDDEN, zeta[size], box=5, seed=start)
+        second = asy.fit_adaptive_group_lasso(X, y, first.network, lam[size], gamma=2, box=5)
+        return {
+            step: fit.network.live if first.converged and fit.converged else np.nan
+            for step, fit in {"group Lasso": first, "adaptive step": second}.items()
+        }
+
+    study = asy.sweep(trial, s.sizes, s.reps, seed=seed)
+    events = {
+        step: {m: np.where(np.isnan(k), k, k == TRUTH.live) for m, k in study.samples(step).items()}
+        for step in study.columns
+    }
+    evidence = asy.tends_to_one(events["adaptive step"], "the true number of nodes")
+    plot = replace(
+        probability_plot(events), title=f"Keeping exactly {TRUTH.live} nodes of {HIDDEN}"
+    )
+    return Slide(evidence, [plot], f"Fits that did not converge: {len(study.failures)}.")
+
+
+demo = Demo(
+    title="Selecting the number of nodes",
+    statement=[
+        r"Fit too many tanh nodes $w_i$ with the penalty $\zeta \sum_i \|w_i\|$, to get "
+        r"$\hat{w}_i$. Fit again with $\lambda \sum_i \|w_i\| / \|\hat{w}_i\|^2$. With probability "
+        "tending to 1, exactly as many nodes survive as the truth needs."
+    ],
+    assumptions=[
+        r"$\zeta \to 0$ and $\zeta \sqrt{n} / \log n \to \infty$.",
+        r"$\lambda \to 0$, slowly: more slowly than any power of $n$ is enough.",
+    ],
+    settings=Settings(),
+    experiment=experiment,
+    failures={"node-selection-fixed-penalty": {"lam": "1"}},
+    largest_n=10**6,
+)

@@ -1,0 +1,60 @@
+"""The maximum of uniform draws finds the endpoint at the rate 1/n."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import asymptotics as asy
+from asymptotics.demos import Demo, Slide
+from asymptotics.demos.pictures import errors
+from asymptotics.reporting import Formula
+
+
+@dataclass(frozen=True)
+class Settings:
+    law: Any = field(default_factory=stats.uniform)
+    sizes: tuple[int, ...] = (30, 100, 300, 1000, 3000, 10_000)
+    reps: int = 300
+
+    def endpoint(self) -> float:
+        if not hasattr(self.law.dist, "pdf") or np.isinf(self.law.support()[1]):
+            raise asy.InputError("the law must have a density and an upper endpoint, as beta(2, 1)")
+        return self.law.support()[1]
+
+    def broken(self) -> list[str]:
+        near, nearer = self.law.pdf(self.endpoint() - self.law.std() * np.array([1e-5, 1e-8]))
+        steady = nearer > 0 and np.isclose(near / nearer, 1, rtol=0.01)
+        kind = "infinite" if nearer > near else "zero"
+        return [] if steady else [f"the density is {kind} at the endpoint"]
+
+
+def experiment(s: Settings, seed: int) -> Slide:
+    def error(n: int, rng: np.random.Generator, size: int) -> Any:
+        """The chance of exceeding the maximum is Beta(1, n), so no sample need be drawn."""
+        return {"error": s.endpoint() - s.law.isf(rng.beta(1, n, size))}
+
+    def exact(n: float) -> float:
+        """The mean error, by the midpoint rule. For the uniform law it is 1/(n + 1)."""
+        levels = (np.arange(1000) + 0.5) / 1000
+        return np.mean(s.endpoint() - s.law.ppf(levels ** (1 / n)))
+
+    study = asy.sweep(error, s.sizes, s.reps, batch=s.reps, seed=seed)
+    rate = asy.fit_rate(study, theory="1/n", seed=seed)
+    plot = errors(rate, "From the maximum to the endpoint", exact)
+    return Slide(rate, [plot], "A slope of −1 is twice as steep as that of a sample mean.")
+
+
+demo = Demo(
+    title="The uniform maximum",
+    statement=[
+        r"The largest of $n$ draws finds the upper endpoint $\theta$ at the rate $1/n$:",
+        Formula(r"E\,(\theta - \max_i X_i) \asymp 1/n."),
+    ],
+    assumptions=["The density is positive and finite at θ, as that of the uniform law is."],
+    settings=Settings(),
+    experiment=experiment,
+    failures={"uniform-maximum-thin-edge": {"law": "beta(1, 2)"}},
+    largest_n=10**8,
+)

@@ -1,0 +1,36 @@
+"""Layers and plots that several demonstrations share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics.arrays import Array
+from asymptotics.inference.rates.pictures import rate_plot
+from asymptotics.inference.rates.rate import Rate
+from asymptotics.reporting import Line, Plot
+
+BLACK = 6  # the palette's colour for a claimed limit
+
+
+def histogram(draws: Array, edges: Array, label: str, colour: int = 0) -> Line:
+    """The outline of a histogram. Its area is the share of the draws that lie within the edges."""
+    density = np.histogram(draws, edges)[0] / np.diff(edges) / len(draws)
+    return Line(np.repeat(edges, 2), np.pad(np.repeat(density, 2), 1), label, colour)
+
+
+def tail(draws: Array, grid: Array, label: str, colour: int = 0) -> Line:
+    """The share of the draws above each point of the grid."""
+    return Line(grid, (draws[:, None] > grid).mean(axis=0), label, colour)
+
+
+def claimed(curve: Callable[[Array], ArrayLike], grid: Array, label: str) -> Line:
+    return Line(grid, curve(grid), label, BLACK, "dashed")
+
+
+def errors(rate: Rate, title: str, exact: Callable[[float], float] | None = None) -> Plot:
+    """The log-log plot of a rate, with the `exact(n)` error if there is a formula for it."""
+    plot, sizes = rate_plot({"": rate}), rate.curve.n
+    known = [Line(sizes, [exact(n) for n in sizes], "exact", 1, "dotted")] if exact else []
+    return replace(plot, layers=[*plot.layers, *known], title=title)
