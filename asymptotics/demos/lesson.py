@@ -3,9 +3,12 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import stats
 
 from asymptotics.claims import settings as changing
 from asymptotics.claims.claim import Finding
@@ -62,6 +65,7 @@ class Demo:
         names = changing.names(self.settings)
         if unknown := changes.keys() - set(names):
             raise InputError(f"this demo has no setting {min(unknown)!r}: try {', '.join(names)}")
+        changes = {name: _plain(value) for name, value in changes.items()}
         (chosen,) = changing.changed([self.settings], changes)
         for name in changes:
             _check(name, getattr(chosen, name), getattr(self.settings, name), self.largest_n)
@@ -151,15 +155,23 @@ class DemoResult(Described):
         return f"<DemoResult {self.verdict}: {self.evidence.summary}{broken}>"
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's, lists as tuples, and scipy.stats.cauchy as cauchy()."""
+    if isinstance(value, stats.rv_continuous) and not value.shapes:
+        return value()
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple | range) else value
+
+
 def _check(name: str, value: Any, default: Any, largest_n: int) -> None:
     """A changed value must be of the kind that it replaces, and of a size that a lecture allows."""
     if name == "sizes":
-        listed = list(value) if hasattr(value, "__len__") else []
-        whole = all(isinstance(n, Integral) and 2 <= n <= largest_n for n in listed)
+        listed = list(value) if isinstance(value, tuple) else []
+        whole = all(isinstance(n, int) and 2 <= n <= largest_n for n in listed)
         fine = whole and 3 <= len(listed) <= MOST_SIZES and listed == sorted(set(listed))
         wanted = f"3 to {MOST_SIZES} increasing whole numbers from 2 to {largest_n:,}"
     elif name == "reps":
-        fine = isinstance(value, Integral) and 10 <= value <= MOST_REPLICATES
+        fine = isinstance(value, int) and 10 <= value <= MOST_REPLICATES
         wanted = f"a whole number from 10 to {MOST_REPLICATES:,}"
     elif hasattr(default, "rvs"):
         fine = hasattr(value, "dist") and value.support()[0] < value.support()[1]

@@ -20,7 +20,7 @@ BETA = np.array([2.0, 3.0, 0.0])
 class Settings:
     gamma: float = 1.0  # 0 is the plain Lasso
     correlation: float = 0.6  # of x₃ with each of x₁ and x₂, which are orthogonal
-    penalty: sympy.Expr = orders.n ** sympy.Rational(-2, 5) / 4
+    penalty: sympy.Expr = orders.n ** sympy.Rational(-1, 4)
     sizes: tuple[int, ...] = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
     reps: int = 400
 

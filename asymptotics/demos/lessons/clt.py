@@ -31,8 +31,10 @@ def experiment(s: Settings, seed: int) -> Slide:
     roots = asy.sweep(root, s.sizes, s.reps, batch=500, seed=seed).samples()
     # With no variance, try the σ that fits the quartiles at the first n.
     sigma = stats.iqr(roots[s.sizes[0]], scale="normal") if s.broken() else s.law.std()
+    if not sigma > 0:
+        raise asy.InputError("the law has no spread to standardise by")
     check = asy.compare_to_law({n: t / sigma for n, t in roots.items()}, stats.norm(), name="Φ")
-    evidence, distances = check.evidence(), check.distance_plot()
+    evidence, distances = check.evidence(), replace(check.distance_plot(), title="The distance")
     lines, sizes, z = [], np.array(s.sizes), np.linspace(-5, 5, 401)
     if np.isfinite(s.law.stats("s")):
         bound = 0.4748 * s.law.expect(lambda x: abs((x - mu) / sigma) ** 3) / np.sqrt(sizes)
@@ -49,7 +51,7 @@ def experiment(s: Settings, seed: int) -> Slide:
     normal = claimed(stats.norm.pdf, z, "N(0, 1)")
     plots = [
         Plot([*shapes, normal], r"$\sqrt{n}\,(\bar{X}_n - \mu)/\sigma$", "density", "The shape"),
-        replace(distances, layers=[*distances.layers, *lines], title="The distance from normal"),
+        replace(distances, layers=[*distances.layers, *lines], y_scale="log", y_limits=(2e-3, 4)),
     ]
     fitted = " There is no σ, so we use the one that fits the first n." if s.broken() else ""
     return Slide(evidence, plots, f"The standardised mean of n draws.{fitted}")

@@ -42,20 +42,27 @@ class Settings:
 def experiment(s: Settings, seed: int) -> Slide:
     g, (k, c) = sympy.lambdify(x, formula(s.g, x)), s.leading_term()
 
-    def root(n: int, rng: np.random.Generator, size: int) -> Any:
-        """The first term that does not vanish sets the scale: k = 1 in the theorem."""
+    def scaled(z: Any, n: int) -> Any:
+        """The error at X̄ = μ + z/√n. The first non-zero derivative sets the scale."""
         with np.errstate(all="ignore"):
-            return (g(rng.normal(s.mean, n**-0.5, size)) - g(s.mean)) * n ** (k / 2) / c
+            return (g(s.mean + z / np.sqrt(n)) - g(s.mean)) * n ** (k / 2) / c
+
+    def root(n: int, rng: np.random.Generator, size: int) -> Any:
+        return scaled(rng.normal(size=size), n)
 
     check = asy.check_limit(root, stats.norm(), s.sizes, s.reps, batch=500, seed=seed, name="Φ")
     z, ends = np.linspace(-4, 4, 161), enumerate([s.sizes[0], s.sizes[-1]])
     layers = [histogram(check.samples[n], z[::5], f"n = {n:,}", i) for i, n in ends]
     layers.append(claimed(stats.norm.pdf, z, "N(0, 1)"))
+    if k == 1:  # the exact density, from evenly spaced quantiles of the mean
+        even = scaled(stats.norm.ppf(np.linspace(0, 1, 50_001)[1:-1]), s.sizes[0])
+        exact = np.histogram(even, z[::2])[0] / len(even) / (z[2] - z[0])
+        layers.append(Line(z[1::2], exact, f"exact, n = {s.sizes[0]:,}", 0, "dotted"))
     if k == 2:
         layers.append(Line(z[82:], stats.chi2.pdf(z[82:], 1), r"$\chi^2_1$", 2, "dashdot"))
-    scale = r"\sqrt{n}" if k == 1 else "n" if k == 2 else f"n^{{{k}/2}}"
-    label = rf"${scale}\,(g(\bar{{X}}_n) - g(\mu))\,/\,{c:.3g}$"
-    caption = f"The error in g has order n^(−{k}/2), and is scaled to match."
+    scale = f"n^{{{k / 2:g}}}" if k != 2 else "n"
+    label = rf"${scale}\,(g(\bar{{X}}_n) - g(\mu))$" + (f" / {c:.3g}" if c != 1 else "")
+    caption = f"The error in g has order n^−{k / 2:g}, and is scaled to match."
     return Slide(check, [Plot(layers, label, "density", "Is g of the mean normal?")], caption)
 
 

@@ -47,7 +47,8 @@ def experiment(s: Settings, seed: int) -> Slide:
         diverges = free.grows and kept.is_flat(free.slope.value)
         evidence = asy.Evidence(
             asy.Verdict.REFUTED if diverges else asy.Verdict.INCONCLUSIVE,
-            f"The mean gain has slope {free.slope} against log log n; with the {name}, {kept.slope}.",
+            f"The mean gain has slope {free.slope} against log log n, "
+            f"but {kept.slope} with the {name}.",
         )
     t = np.linspace(0, 14, 141)
     tails = [

@@ -62,9 +62,13 @@ def experiment(s: Settings, seed: int) -> Slide:
         claimed(np.ones_like, grid, "the mean"),
     ]
     title, top = f"The price of superefficiency (n = {s.n:,})", 1.35 * exact.max()
-    plot = Plot(layers, r"$\theta$", "n · MSE", title, y_limits=(0, top))
+    plots = [Plot(layers, r"$\theta$", "n · MSE", title, y_limits=(0, top))]
+    if s.theta != 0:
+        along = Points(s.sizes, [risk(theta[n], n, cut[n]) for n in s.sizes], "", 1, joined=True)
+        title = rf"Exactly, at $\theta = {sympy.latex(s.theta, root_notation=False)}$"
+        plots.append(Plot([along], "$n$", "n · MSE", title, "log", y_limits=(0, None)))
     caption = f"Exactly, n·MSE is {exact[500]:.2g} at zero and {exact.max():.3g} at worst."
-    return Slide(check, [plot], caption, {"risk_at_zero": exact[500], "worst_risk": exact.max()})
+    return Slide(check, plots, caption, {"risk_at_zero": exact[500], "worst_risk": exact.max()})
 
 
 demo = Demo(

@@ -52,7 +52,8 @@ def experiment(s: Settings, seed: int) -> Slide:
 
     study = asy.sweep(error, s.sizes, s.reps, batch=s.reps, seed=seed)
     rate = asy.fit_rate(study, theory="n^-2/5", statistic="rmse", seed=seed)
-    grid, rng, layers = np.linspace(*s.law.ppf([0.01, 0.99]), 201), np.random.default_rng(seed), []
+    grid = np.linspace(s.law.ppf(0.01), s.law.ppf(0.99), 201)
+    rng, layers = np.random.default_rng(seed), []
     for colour, (n, width) in enumerate(values(s.bandwidth, [100, 10_000]).items()):
         near = abs(s.law.rvs((n, 1), random_state=rng) - grid) <= width
         layers.append(Line(grid, near.mean(axis=0) / (2 * width), f"n = {n:,}", colour))

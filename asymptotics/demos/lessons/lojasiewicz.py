@@ -8,6 +8,7 @@ import sympy
 import asymptotics as asy
 from asymptotics.demos import Demo, Slide
 from asymptotics.demos.formulas import formula
+from asymptotics.demos.pictures import BLACK
 from asymptotics.inference.exponents import Finding
 from asymptotics.reporting import Contours, Formula, Line, Plot
 
@@ -35,8 +36,9 @@ def experiment(s: Settings, seed: int) -> Slide:
     grid = np.linspace(-0.7, 0.7, 140)
     with np.errstate(all="ignore"):
         heights = np.log10(np.clip(sympy.lambdify((x, y), f)(grid, grid[:, None]), 1e-6, 1e6))
-    floor = np.reshape(found.curve.points, (-1, 2))
-    layers = Contours(grid, grid, heights, r"$\log_{10} f$"), Line(*floor.T[:2], "worst curve", 1)
+    floor = np.array(found.curve.points).reshape(-1, 2)
+    worst = Line(floor[:, 0], floor[:, 1], "worst curve", BLACK, "dashed")
+    layers = Contours(grid, grid, heights, r"$\log_{10} f$"), worst
     plots = [
         Plot(layers, "$x$", "$y$", "The valley"),
         found.envelope_plot("The lowest f at each d"),
@@ -49,7 +51,7 @@ def experiment(s: Settings, seed: int) -> Slide:
 demo = Demo(
     title="The Łojasiewicz valley",
     statement=[
-        r"There are a $C > 0$ and a finite $\nu$ such that, at a small distance $d$ from the origin,",
+        r"For some $C > 0$ and finite $\nu$, at every small distance $d$ from the origin,",
         Formula(r"f(x, y) \ge C d^\nu."),
     ],
     assumptions=["f is analytic.", "f is zero at the origin, and positive elsewhere near it."],

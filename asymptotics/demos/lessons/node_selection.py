@@ -21,7 +21,7 @@ HIDDEN = 5
 class Settings:
     zeta: sympy.Expr = n ** sympy.Rational(-3, 8) / 20  # the penalty of the first step
     lam: sympy.Expr = 1 / (50 * sympy.log(n))  # and of the second
-    sizes: tuple[int, ...] = (100, 500, 2500)
+    sizes: tuple[int, ...] = (100, 1000, 4000)
     reps: int = 20
 
     def broken(self) -> list[str]:

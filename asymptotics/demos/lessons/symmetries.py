@@ -31,13 +31,14 @@ def experiment(s: Settings, seed: int) -> Slide:
         net = fit.network
         raw = np.linalg.norm(np.append(net.nodes - TRUTH.nodes, net.b2))
         distance = asy.distance_to_minimal(net, TRUTH) if s.align else raw
-        return {"distance": distance if fit.converged else np.nan, "u": net.u[0, 0], "b": net.b1[0]}
+        weights = dict(zip(["u1", "b1", "u2", "b2"], net.nodes[:, :2].flat, strict=True))
+        return {"distance": distance if fit.converged else np.nan, **weights}
 
     study = asy.sweep(trial, s.sizes, s.reps, seed=seed)
     rate = asy.fit_rate(study, error="distance", theory="n^-1/2", seed=seed)
-    copies = np.vstack([TRUTH.nodes, -TRUTH.nodes])
+    fits, copies = study.frame, np.vstack([TRUTH.nodes, -TRUTH.nodes])
     layers = [
-        Points(study.frame["u"], study.frame["b"], "first node of a fit"),
+        *(Points(fits[f"u{i}"], fits[f"b{i}"], f"fitted node {i}", i - 1) for i in (1, 2)),
         Points(copies[:, 0], copies[:, 1], "± a true node", BLACK),
     ]
     plots = [

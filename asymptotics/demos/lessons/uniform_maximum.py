@@ -43,7 +43,7 @@ def experiment(s: Settings, seed: int) -> Slide:
     study = asy.sweep(error, s.sizes, s.reps, batch=s.reps, seed=seed)
     rate = asy.fit_rate(study, theory="1/n", seed=seed)
     plot = errors(rate, "From the maximum to the endpoint", exact)
-    return Slide(rate, [plot], "A slope of −1 is twice as steep as that of a sample mean.")
+    return Slide(rate, [plot], "For comparison, the error of a sample mean has slope −1/2.")
 
 
 demo = Demo(
