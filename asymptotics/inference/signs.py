@@ -16,13 +16,24 @@ def is_nonnegative(expression: sympy.Expr, given: Sequence[sympy.Rel] = ()) -> b
     return _nonnegative(expression, MAX_RADICALS)
 
 
+def factored(expression: sympy.Expr) -> sympy.Expr:
+    """With exponentials as unknowns: sympy takes exp(10⁶x) for a polynomial of degree 10⁶."""
+    powers = [
+        p
+        for p in expression.atoms(sympy.exp, sympy.Pow)
+        if not p.is_Pow or not p.exp.is_Rational or p.exp.q > 12
+    ]
+    masks = {power: sympy.Dummy(positive=power.is_positive) for power in powers}
+    return sympy.factor(expression.xreplace(masks))
+
+
 def _nonnegative(expression: sympy.Expr, radicals: int) -> bool:
     if expression.is_nonnegative:
         return True
     expanded = sympy.expand(expression)
     if sympy.Add(*[c * m for m, c in _terms(expanded).items()]).is_nonnegative:
         return True
-    if sympy.factor(expanded).is_nonnegative:
+    if factored(expanded).is_nonnegative:
         return True
     return radicals > 0 and _by_squaring(expanded, radicals - 1)
 

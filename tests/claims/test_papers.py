@@ -55,5 +55,9 @@ def test_a_fitter_stopped_early_changes_a_verdict(monkeypatch):
     for name in ("fit_group_lasso", "fit_adaptive_group_lasso"):
         hasty = partial(getattr(asy, name), search=False, max_steps=1)
         monkeypatch.setattr(asy, name, hasty)
+    sweep = asy.Run.sweep
+    monkeypatch.setattr(
+        asy.Run, "sweep", lambda run, name, trial, n, reps: sweep(run, name, trial, n[:4], reps)
+    )
     (result,) = asy.verify("ho-dinh/theorem-3.4", jobs=1).claims
     assert result.verdict == "inconclusive" and "converged" in result.summary

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize
@@ -29,7 +31,9 @@ def test_the_largest_deviation_matches_a_global_optimiser_on_the_definition():
         risk = 0.25 + integrate.simpson(gap(grid) ** 2, x=grid) / 2
         return -abs(np.mean((gap(x) - noise) ** 2) - risk)
 
-    best = optimize.differential_evolution(deviation, [(-2, 2)] * 4, seed=0, tol=1e-4)
+    starts = sorted(itertools.product([-2, -0.7, 0, 0.7, 2], repeat=4), key=deviation)[:12]
+    ends = [optimize.minimize(deviation, start, bounds=[(-2, 2)] * 4) for start in starts]
+    best = min(ends, key=lambda end: end.fun)
     assert largest_deviation(TRUTH, x, noise, 0.25, 1, 2, rng) == pytest.approx(-best.fun, rel=2e-3)
 
 

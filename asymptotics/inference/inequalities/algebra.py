@@ -8,7 +8,7 @@ import sympy
 
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.statement import Point, Statement
-from asymptotics.inference.signs import is_nonnegative
+from asymptotics.inference.signs import factored, is_nonnegative
 
 MAX_DEGREE, MAX_TERMS = 60, 3000
 
@@ -35,10 +35,15 @@ def by_algebra(statement: Statement, tied: bool) -> str | None:
         return "the gap is a rational function, and isolating its roots shows no change of sign"
     shifted = {name: _shifted(name, span) for name, span in statement.ranges.items()}
     difference = gap(statement, shifted)
-    if strict and (difference.is_positive or sympy.factor(difference).is_positive):
-        return "measured from the ends of the ranges, the gap has only positive terms or factors"
-    if strict or _terms_when_expanded(difference) > MAX_TERMS:
+    if _terms_when_expanded(difference) > MAX_TERMS:
         return None
+    if strict:
+        positive = difference.is_positive or factored(difference).is_positive
+        return (
+            "measured from the ends of the ranges, the gap is plainly positive"
+            if positive
+            else None
+        )
     if is_nonnegative(difference):
         return (
             "measured from the ends of the ranges, the gap has only non-negative terms or factors"

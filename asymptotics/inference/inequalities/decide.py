@@ -89,12 +89,12 @@ def _searched(
 def _interior(statement: Statement, point: Point) -> bool:
     """Of moderate size, and clear of every open end."""
     ends = [
-        abs(point[name] - end)
+        abs(float(point[name]) - end)
         for name, span in statement.ranges.items()
-        for end, is_open in ((span.low, span.open_low), (span.high, span.open_high))
+        for end, is_open in zip(span.ends, (span.open_low, span.open_high), strict=True)
         if is_open
     ]
-    return all(end > 1e-2 for end in ends) and all(abs(x) < 1e4 for x in point.values())
+    return all(end > 1e-2 for end in ends) and all(abs(float(x)) < 1e4 for x in point.values())
 
 
 def _touches(statement: Statement, reading: Reading) -> bool:

@@ -96,7 +96,6 @@ class Intervals:
 
     def _power(self, x: Any, y: Any) -> Any:
         if y.a == y.b and abs(y.a) < 1e6 and (k := int(y.a)) == y.a:
-            self._moderate(self.iv.log(abs(x).b + 1) * k)
             return x**k if k >= 0 else self._divide(self.iv.mpf(1), x**-k)
         if x.a == 0 and y.a > 0:
             return self.iv.mpf([0, 0 if x.b == 0 else self._power(x.b, y).b])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy
@@ -21,7 +22,14 @@ class Range:
     open_high: bool = False
     integer: bool = False
 
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        return float(self.low), float(self.high)
+
     def __contains__(self, value: sympy.Expr) -> bool:
+        number, (low, high) = float(value), self.ends
+        if abs(number) < 1e300 and low + 1e-9 * abs(number) < number < high - 1e-9 * abs(number):
+            return bool(value.is_Integer or not self.integer)  # clear of the ends
         above = value > self.low if self.open_low else value >= self.low
         below = value < self.high if self.open_high else value <= self.high
         return bool(above and below and (value.is_Integer or not self.integer))

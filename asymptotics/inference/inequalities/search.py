@@ -77,9 +77,7 @@ class Cloud:
 
     def __init__(self, statement: Statement, rng: np.random.Generator) -> None:
         self.statement, self.rng, self.spans = statement, rng, list(statement.ranges.values())
-        self.low, self.high = np.array([[float(s.low), float(s.high)] for s in self.spans]).T[
-            ..., None
-        ]
+        self.low, self.high = np.array([span.ends for span in self.spans]).T[..., None]
         self.integer = np.array([[span.integer] for span in self.spans])
         self.points = self._start()
 
@@ -146,7 +144,7 @@ class Cloud:
         return self._inside(np.where(tied, partners, points))
 
     def _scatter(self, span: Range) -> Array:
-        rng, low, high = self.rng, float(span.low), float(span.high)
+        rng, (low, high) = self.rng, span.ends
         anchors = [end for end in (low, high, 0.0) if np.isfinite(end) and low <= end <= high]
         steps = 10 ** (rng.normal(size=CLOUD) * rng.choice([0.5, 1, 2, 6, 40], CLOUD)).clip(
             -300, 300
