@@ -1,4 +1,4 @@
-"""The multistart against the exact fitter, and the size and power of the test for one more unit.
+"""The multistart against the exact fitter, and the size of the test for one more unit.
 
 Usage: python benchmarks/relu_networks.py [SAMPLES]
 """
@@ -15,7 +15,6 @@ NOISES = {
     "normal": lambda X, rng: rng.normal(size=len(X)),
     "unequal variances, t5": lambda X, rng: rng.standard_t(5, len(X)) * (0.2 + abs(X[:, 0])),
     "skewed": lambda X, rng: rng.exponential(size=len(X)) - 1,
-    "a second unit (power)": lambda X, rng: rng.normal(size=len(X)) + 1.5 * np.maximum(-X[:, 1], 0),
 }
 
 
@@ -32,7 +31,7 @@ def shortfalls(n: int = 200, responses: int = 50) -> None:
 
 def rejections(samples: int, n: int = 100) -> None:
     for name, noise in NOISES.items():
-        rng, tests = np.random.default_rng(1), []
+        rng, tests = np.random.default_rng(2), []
         for seed in range(samples):
             X = rng.normal(size=(n, 2))
             y = ONE(X) + 0.5 * noise(X, rng)

@@ -144,9 +144,11 @@ def _search(
     f = Networks(nodes[..., :-1], nodes[..., -1], free.repeat(*begun.shape[:2], 1))
     converged = torch.ones(len(Y), dtype=torch.bool)
     new = [unit for unit in range(len(patches)) if not begun[:, unit].any()]
-    for unit in new:  # add units one at a time, each fitted to what the others leave
-        f, converged = descend(batch, reseeded(batch, f, unit, patches[unit], rng))
-    if patches and not new:
+    # Units that are good only together are missed by a greedy choice, so half the starts are blind.
+    blind = torch.from_numpy(rng.random(len(Y)) < 0.5 * (len(new) > 1))
+    for unit in new:
+        f = reseeded(batch, f, unit, patches[unit], rng, blind)
+    if patches:
         f, converged = descend(batch, f)
     # Then let each try another place, alone or with the one before it.
     pairs = [[i, j] for i, j in itertools.pairwise(new) if patches[i] == patches[j]]

@@ -14,7 +14,7 @@ from asymptotics.inference.relu_inputs import Inputs
 LEVELS = (0.5, 0.9, 0.95, 0.99)  # of the quantiles that must settle
 PILOT = 2000  # draws that compare one grid with the next
 MAX_HINGES = 4500
-CHEAP = 10_000  # hinges and choices, up to which a grid that has settled is still refined
+CHEAP = 10_000  # the cost of a draw, up to which a grid that has settled is still refined
 MAX_WORK = 3 * 10**9  # draws times choices of hinges
 
 
@@ -56,7 +56,8 @@ def refine(
     df, history, found = tangents.shape[1], [], None
     for level in range(3, 11):
         hinges, ways = grid_size(spares, inputs.dimension, level)
-        if hinges > MAX_HINGES or ways * PILOT > MAX_WORK or (found and hinges + ways > CHEAP):
+        cost = ways + hinges**2 / 200
+        if hinges > MAX_HINGES or ways * PILOT > MAX_WORK or (found and cost > CHEAP):
             break
         grid = HingeGrid.of(inputs, tangents, spares, level)
         suprema = np.sort(grid.suprema(PILOT, rng, [level - 2, level - 1, level]))

@@ -71,7 +71,8 @@ def extra_unit_test(
         raise InputError(f"{hidden} unit(s) fit y perfectly, so there is no noise to test against")
     fitted = null.network(X)
     basis = np.linalg.qr(null.network.tangents(X)).Q
-    noise = (y - fitted) / np.sqrt(np.maximum(1 - (basis**2).sum(axis=1), 0.01))
+    # One large residual can make the statistic, and refitting shrinks it by 1 − its leverage.
+    noise = (y - fitted) / np.maximum(1 - (basis**2).sum(axis=1), 0.01)
     Y = np.vstack([y, fitted + noise * rng.choice([-1, 1], (draws, len(y)))])
     smaller = fit_relu_batch(X, Y, hidden, starts=1, seed=rng, warm=[null.network] * len(Y))
     warm = [fit.network for fit in smaller]

@@ -116,7 +116,7 @@ def test_only_an_undecided_setting_is_taken_to_a_larger_n(monkeypatch):
     def gains(run, setting, n, reps):
         unlucky = setting is SETTINGS[1] and n == 500
         return (
-            stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) + 0.265 * unlucky
+            stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) + 0.24 * unlucky
         )  # just past the floor
 
     monkeypatch.setattr(theorem_2_4, "gains", gains)

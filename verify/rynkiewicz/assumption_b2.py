@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sympy import Expr, Rational, S, latex, sqrt, symbols
+from sympy import Add, Expr, Integral, Rational, S, latex, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu_hinges import RATIO, X, hinge_geometry, integral
+from asymptotics.inference.relu_hinges import RATIO, X, hinge_geometry
 from asymptotics.networks.relu import hinges
 from asymptotics.reporting import Figure, Formula, Line, Plot
 
@@ -17,7 +17,7 @@ h, r, QUARTER = symbols("h", positive=True), RATIO, Rational(1, 4)
 
 def mean(function: Expr, width: Expr) -> Expr:
     """E function(X), for a function that is 0 left of 1 − width."""
-    return integral(function, 1 - width, 1)
+    return Integral(function, (X, 1 - width, 1))
 
 
 def unit(width: Expr) -> Expr:
@@ -40,9 +40,9 @@ def separated(rho: Expr) -> list[asy.Step]:
             given=[h <= QUARTER],
         ),
         asy.Step(
-            rf"So the difference of any two has variance at least $2 - 2 \cdot {latex(closest)} - "
-            r"\frac{3}{16}$, which is no less than 7/16: $\mathcal{S}$ is not totally bounded.",
-            *(Rational(7, 16), "<=", 2 - 2 * closest - Rational(3, 16)),
+            f"Any two have an inner product of at most ${latex(closest)}$, so their difference "
+            r"has at least this variance: $\mathcal{S}$ is not totally bounded.",
+            *(Add(2, -2 * closest, -Rational(3, 16), evaluate=False), "=", Rational(7, 16)),
         ),
     ]
 
@@ -88,7 +88,7 @@ def is_donsker(run: asy.Run, margin: float) -> asy.Evidence:
     if not geometry.endless:
         return asy.prove(
             bounded_variation(S(geometry.margin)),
-            f"With the kink {margin} from the edges, the class is of bounded variation: Donsker.",
+            f"With the kink {margin} from the edges, bounded variation makes the class Donsker.",
             ["Functions of uniformly bounded size and variation form a Donsker class."],
         )
     proof = asy.prove(

@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-from sympy import S, latex, symbols
+from sympy import Integral, S, latex, symbols
 
 import asymptotics as asy
 from asymptotics.arrays import Array
 from asymptotics.inference.limit_cases import limit_figure
-from asymptotics.inference.relu_hinges import X, integral
+from asymptotics.inference.relu_hinges import X
 from asymptotics.inference.relu_laws import extra_unit_law
 from asymptotics.reporting import Formula, Text
 from verify.rynkiewicz.settings import DEFAULT, Setting
@@ -33,13 +33,15 @@ def membership(signed: bool) -> asy.Evidence:
     identities = [
         asy.Step(
             rf"Let $L(d) = E\,d(X)\,({latex(CURVATURE)})$. It is 0 for a constant.",
-            *(integral(CURVATURE, 0, 1), "=", 0),
+            *(Integral(CURVATURE, (X, 0, 1)), "=", 0),
         ),
         asy.Step(
             r"For $\phi(x - t)$ it is this square.",
-            *(integral((X - t) * CURVATURE, t, 1), "=", bend),
+            *(Integral((X - t) * CURVATURE, (X, t, 1)), "=", bend),
         ),
-        asy.Step(r"Likewise for $\phi(t - x)$.", integral((t - X) * CURVATURE, 0, t), "=", bend),
+        asy.Step(
+            r"Likewise for $\phi(t - x)$.", Integral((t - X) * CURVATURE, (X, 0, t)), "=", bend
+        ),
     ]
     needed = -bend.subs(t, S.Half)
     least = -S.Infinity if signed else S.Zero  # of L = μ·bend, over the allowed μ

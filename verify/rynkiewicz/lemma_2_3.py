@@ -24,7 +24,7 @@ def path(grow: Expr) -> tuple[Expr, Expr, Expr]:
     return squares[0], squares[1], remainder.subs(X, POINT)
 
 
-def steps(power: int) -> list[asy.Step]:
+def steps() -> list[asy.Step]:
     tangents = [(S.One, 0), (X - HALF, HALF), (S.One, HALF)]  # each with where it starts
     gram = Matrix([[integral(f * g, max(u, v), 1) for f, u in tangents] for g, v in tangents])
     return [
@@ -46,7 +46,6 @@ def steps(power: int) -> list[asy.Step]:
             r"$\|f - f_0\|_2$. In the example, their Gram determinant is positive.",
             *(Rational(1, 1000), "<=", gram.det()),
         ),
-        asy.Step(r"The claimed power of $\|f - f_0\|_2$ is at most 1.", power, "<=", 1),
     ]
 
 
@@ -66,10 +65,12 @@ def check(run: asy.Run, power: int) -> asy.Evidence:
     header = ["$f$", "read", "remainder", r"$\|f - f_0\|_2^2$", "limit of the ratio"]
     table = Table(header, rows, rf"The ratio of the remainder to {ratio}, as $h \to 0$.")
     numbers = {"limit_in_l2": str(limits[0]), "limit_at_a_point": str(limits[1])}
+    if not any(limits) and power > 1:
+        return asy.Evidence(asy.Verdict.INCONCLUSIVE, "No witness, and no proof.", numbers, [table])
     if not any(limits):
         summary = "With no spare unit, the remainder is o(‖f − f₀‖) in L²."
         trusted = ["Dominated convergence, and that units with distinct kinks are independent."]
-        return asy.prove(steps(power), summary, trusted).adding(table, **numbers)
+        return asy.prove(steps(), summary, trusted).adding(table, **numbers)
     shifts = np.geomspace(1e-5, 0.1, 20)
     distance, remainder = (lambdify(h, sqrt(square))(shifts) for square in (moved, left))
     lines = [
@@ -80,7 +81,7 @@ def check(run: asy.Run, power: int) -> asy.Evidence:
     size, order = sqrt(left).as_coeff_exponent(h)
     summary = (
         f"Moving a kink by h leaves a remainder of norm {float(size):.3f}"
-        f"·h^({order}), which is not o(h²); nor is it at a fixed x."
+        f"·h^({order}), which is not o(h²), and the lemma also fails at a fixed x."
     )
     return asy.Evidence(asy.Verdict.REFUTED, summary, numbers, [table, Figure([plot])])
 

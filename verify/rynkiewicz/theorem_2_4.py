@@ -37,7 +37,7 @@ def gains(run: Run, setting: Setting, n: int, reps: int) -> Array:
 def compare(
     run: Run, law: Callable[[Run, Setting], Any], settings: Iterable[Setting]
 ) -> dict[str, LimitCheck]:
-    exact = run.pick(quick={10: 400, 70: 400, 500: 1000}, full={10: 3000, 100: 3000, 1000: 6000})
+    exact = run.pick(quick={10: 400, 70: 400, 500: 1200}, full={10: 3000, 100: 3000, 1000: 6000})
     searched = run.pick(quick={30: 400, 300: 700}, full={30: 2000, 150: 2000, 750: 3000})
 
     def check(setting: Setting, longer: bool = False) -> LimitCheck:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
+from typing import Any
 
 from sympy import Add, Expr, Function, latex, symbols
 
@@ -15,6 +16,13 @@ Network = tuple[int, tuple[Unit, ...]]  # β, and the units in the order of thei
 KINKS, WEIGHTS = (0, 1, 2), (1, 2, -1, -2)
 x, z = symbols("x z", real=True)
 c = symbols("c", positive=True)
+
+
+class phi(Function):
+    """φ(z) = max(0, z), which prints by its name."""
+
+    def doit(self, **hints: Any) -> Expr:
+        return (self.args[0] + abs(self.args[0])) / 2
 
 
 def networks() -> Iterator[Network]:
@@ -66,22 +74,18 @@ def twins(name: Callable[[Network], Network]) -> tuple[Network, Network] | None:
 
 def written(network: Network) -> str:
     beta, units = network
-    return latex(Add(beta, *(a * Function("phi")(w * (x - t)) for a, w, t in units)))
-
-
-def relu(z: Expr) -> Expr:
-    return (z + abs(z)) / 2
+    return latex(Add(beta, *(a * phi(w * (x - t)) for a, w, t in units)))
 
 
 STEPS = [
     asy.Step(
-        r"With $\phi(z) = (z + |z|)/2$, a rescaling by $c > 0$ keeps a unit's map.",
-        *(relu(c * z) / c, "=", relu(z)),
+        r"A rescaling by $c > 0$ keeps a unit's map.",
+        *(phi(c * z) / c, "=", phi(z)),
     ),
     asy.Step(
         r"A flip changes it by a linear function. The kinks of $f_0$ and its changes of slope fix "
         r"each unit up to these two moves, so the flipped units must have $\sum a_i w_i = 0$.",
-        *(relu(z) - relu(-z), "=", z),
+        *(phi(z) - phi(-z), "=", z),
     ),
 ]
 
