@@ -17,6 +17,8 @@ def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:
             f"A kink has only one value of {name} beyond it. Any place up to that value fits as "
             "well, with another slope, and an outlier would look the same."
         )
+    elif (beyond := min(np.sum(x < line.kinks[0]), np.sum(x > line.kinks[-1]))) < 5:
+        yield f"A kink rests on the {beyond} rows beyond it: check that they are not outliers."
     if len(line.kinks) == 2 and np.count_nonzero((line.kinks[0] < x) & (x < line.kinks[1])) < 2:
         yield (
             "Fewer than two rows lie between the kinks: they imitate a jump or an outlier, and "

@@ -162,4 +162,4 @@ class _Calibration:
         e = residuals(self.sample.centred, null)
         squares = np.add.reduceat(e**2 / freedom(null), self.edges[:-1]) / np.diff(self.edges)
         bend = abs(along @ self.sample.centred) * math.sqrt((len(e) - len(null)) / (e @ e))
-        return bend, np.sqrt(squares)
+        return float(bend), np.sqrt(squares)

@@ -33,7 +33,7 @@ def smooth_rival(sample: Sample, line: BrokenLine) -> Rival:
     """The least AIC among a parabola, a cubic and cubic splines with knots at quantiles of x."""
     n, z = len(sample.x), sample.z - sample.z.mean(axis=0)
     z /= np.linalg.norm(z, axis=0)
-    floor = 1e-24 * (sample.centred @ sample.centred)  # two perfect fits are equally good
+    floor = 1e-24 * float(sample.centred @ sample.centred)  # two perfect fits are equally good
     rivals = []
     for name, degree, knots in _splines(sample):
         design = np.column_stack([BSpline.design_matrix(sample.x, knots, degree).toarray(), z])

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting.relu import checked_data
+from asymptotics.fitting.relu_sums import Index
 from asymptotics.inference.kinks.spans import residuals, span
 
 MAX_ROWS, MAX_COVARIATES, MAX_CELLS = 10**6, 200, 2 * 10**7
@@ -42,7 +43,7 @@ class Sample:
         xs, ys, z = checked_data(x, y, covariates)
         if ys.ndim != 1:
             raise InputError(f"y must have shape (n,), not {ys.shape}")
-        _check_size(*z.shape, kinks)
+        _check_size(len(z), z.shape[1], kinks)
         names = _names(x, y, covariates, z.shape[1]) if names is None else names
         if len(names) != 2 + z.shape[1]:
             raise InputError(f"give {2 + z.shape[1]} names: for x, for y and for each covariate")
@@ -107,7 +108,7 @@ def _names(x: Any, y: Any, z: Any, p: int) -> list[str]:
     return [str(b if a is None else a) for a, b in zip(given, plain, strict=True)]
 
 
-def _order(x: Array, y: Array, z: Array) -> Array:
+def _order(x: Array, y: Array, z: Array) -> Index:
     """By x, then y, then the residual, which does not depend on how covariates are coded."""
     order = np.argsort(x)
     if np.diff(x[order]).all():

@@ -2,11 +2,13 @@
 
 With e the residuals of the smaller model and h̃ₜ the part of (x − t)₊ outside it, the statistic is
 
-    gaussian:  max (h̃ₜ·e)² / (‖h̃ₜ‖²·‖e‖²),               on normal draws;
-    robust:    max (h̃ₜ·e)² / Σᵢ h̃ₜᵢ²·eᵢ²/(1 − hᵢ)²,      on draws ±eᵢ/√(1 − hᵢ),
+    gaussian:  max (h̃ₜ·e)² / ‖e‖²,                                    on normal draws;
+    robust:    max (h̃ₜ·e)² / Σᵢ (h̃ₜᵢ²·eᵢ²/(1 − hᵢ)² + 4·h̃ₜᵢ⁴·‖e‖²/n),  on draws ±eᵢ/√(1 − hᵢ),
 
-where hᵢ is the leverage. Each draw is refitted, searched and studentised as the data are. A kink
-of the smaller model enters through its tangent space.
+where ‖h̃ₜ‖ = 1 and hᵢ is the leverage. A hinge rests on about 1/Σh̃ₜᵢ⁴ rows, so the last term adds
+four rows of average variance to them. Without it, skewed errors near an edge reject too often.
+Each draw is refitted, searched and studentised as the data are. A kink of the smaller model enters
+through its tangent space.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,6 +24,7 @@ from asymptotics.inference.kinks.scan import Scan
 from asymptotics.inference.kinks.spans import direction, freedom, residuals, span, tangents
 
 PLACES = 48  # of the kink, in the robust statistic
+POOLED = 4  # rows
 Statistic = Callable[[Array], Array]
 
 
@@ -86,11 +89,10 @@ def _robust_score(sample: Sample, basis: Array) -> Statistic:
         row[:] = direction(sample.x, kink, basis)
     weights = directions / freedom(basis)
     weights *= weights
+    weights += POOLED / len(sample.x) * np.array([[row**2 @ row**2] for row in directions])
 
     def statistic(e: Array) -> Array:
-        scores, squares = e @ directions.T, e * e
-        # Where a hinge meets only residuals of zero, both sums are rounding error.
-        floor = 1e-16 * squares.mean(axis=1, keepdims=True) + np.finfo(float).tiny
-        return (scores**2 / (squares @ weights.T + floor)).max(axis=1)
+        variances = (e * e) @ weights.T + np.finfo(float).tiny  # a hinge in the basis scores 0
+        return ((e @ directions.T) ** 2 / variances).max(axis=1)
 
     return statistic

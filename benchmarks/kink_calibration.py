@@ -1,0 +1,152 @@
+"""Size and power of the 5% test for a kink, beside R's davies.test, and its other error rates.
+
+`size` and `power` need Rscript and the package segmented, which get the very same samples.
+"""
+
+import argparse
+import subprocess
+import tempfile
+
+import numpy as np
+
+import asymptotics as asy
+from asymptotics.inference.kinks.lines import best_line
+from asymptotics.inference.kinks.rival import smooth_rival
+from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.significance import exceedances, p_value
+from asymptotics.studies.seeds import derive, generator
+
+DAVIES = """
+suppressMessages(library(segmented))
+given <- commandArgs(TRUE)
+n <- as.integer(given[2])
+numbers <- readBin(given[1], "double", file.size(given[1]) / 8)
+test <- function(d) {x <- d[, 1]; y <- d[, 2]; davies.test(lm(y ~ x), ~x)$p.value}
+cat(apply(array(numbers, c(n, 2, length(numbers) / (2 * n))), 3, test))
+"""
+NOISES = {
+    "Gaussian": lambda x, rng: rng.normal(size=len(x)),
+    "t₅": lambda x, rng: rng.standard_t(5, len(x)) * np.sqrt(3 / 5),
+    "unequal": lambda x, rng: rng.normal(size=len(x)) * (0.2 + 1.6 * x),
+    "skewed": lambda x, rng: rng.exponential(size=len(x)) - 1,
+    "σ ∝ x": lambda x, rng: rng.normal(size=len(x)) * x,
+}
+
+
+def bend(kink, size):
+    """A change of slope of size/√n, so that the power is alike at every n."""
+    return lambda x: size / np.sqrt(len(x)) * np.maximum(x - kink, 0)
+
+
+def samples(name, seed, reps, n, noise, truth=np.zeros_like, design="random"):
+    rng = generator(derive(seed, f"{name}/{n}/{noise}"))
+    inputs = [getattr(rng, design)(size=n) for _ in range(reps)]
+    return np.array([(x, 1 + x + truth(x) + NOISES[noise](x, rng)) for x in inputs])
+
+
+def p_values(data, errors, draws, seed, kinks=1):
+    """The p-value of `kink_test`, without the cost of its interval."""
+    rng = generator(derive(seed, errors))
+    for x, y in data:
+        sample = Sample.of(x, y, kinks=kinks)
+        held = best_line(sample, 1).kinks if kinks == 2 else ()
+        yield p_value(exceedances(sample, held, errors, draws, rng))
+
+
+def davies(data):
+    with tempfile.NamedTemporaryFile() as file:
+        data.tofile(file.name)
+        command = ["Rscript", "-e", " ; ".join(DAVIES.strip().splitlines())]
+        done = subprocess.run([*command, file.name, str(data.shape[2])], capture_output=True)
+    p = np.array(done.stdout.split(), dtype=float)
+    if len(p) != len(data) or np.isnan(p).any():
+        raise SystemExit(f"davies.test failed: {done.stderr.decode()}")
+    return p
+
+
+def share(events):
+    events = np.array(list(events))
+    error = np.sqrt(events.mean() * (1 - events.mean()) / len(events))
+    return f"{100 * events.mean():.1f} ± {100 * error:.1f}"
+
+
+def rejections(*tests):
+    return [share(p <= 0.05 for p in test) for test in tests]
+
+
+def three_tests(data, seed):
+    ours = p_values(data, "robust", 2000, seed), p_values(data, "gaussian", 199, seed)
+    return rejections(*ours, davies(data))
+
+
+def size(seed, reps=2000):
+    yield "n", "Noise", "Default", "`gaussian`", "`davies.test`"
+    for n in (50, 500):
+        for noise in ("Gaussian", "t₅", "unequal"):
+            yield n, noise, *three_tests(samples("size", seed, reps, n, noise), seed)
+
+
+def power(seed, reps=500):
+    yield "n", "Noise", "Kink", "Default", "`gaussian`", "`davies.test`"
+    cases = [("Gaussian", 0.5, 40), ("Gaussian", 0.85, 120), ("t₅", 0.5, 40), ("unequal", 0.3, 50)]
+    for n in (50, 500):
+        for noise, kink, change in cases:
+            data = samples(f"power/{kink}", seed, reps, n, noise, bend(kink, change))
+            yield n, noise, kink, *three_tests(data, seed)
+
+
+def harder(seed, reps=1000):
+    yield "Case", "n", "Noise", "Default", "`gaussian`"
+    two = lambda x: bend(0.3, 150)(x) - bend(0.7, 150)(x)  # noqa: E731
+    cases = [
+        ("One against none", 1, "skewed", np.zeros_like, "random"),
+        ("One against none, lognormal x", 1, "σ ∝ x", np.zeros_like, "lognormal"),
+        ("Two against one", 2, "Gaussian", bend(0.5, 100), "random"),
+        ("Two against one", 2, "unequal", bend(0.5, 100), "random"),
+        ("Two against one, two are there (power)", 2, "Gaussian", two, "random"),
+    ]
+    for name, kinks, noise, truth, design in cases:
+        for n in (50, 500):
+            data = samples(name, seed, reps, n, noise, truth, design)
+            tests = (p_values(data, errors, 199, seed, kinks) for errors in ("robust", "gaussian"))
+            yield name, n, noise, *rejections(*tests)
+
+
+def coverage(seed, reps=300):
+    yield "Kinks", "n", "Noise", "Change of slope × √n", "Default"
+    cases = [((0.5,), 50, "Gaussian", 50), ((0.5,), 50, "unequal", 100)]
+    cases += [((0.5,), 2000, "unequal", 100), ((0.3, 0.7), 50, "Gaussian", 200)]
+    for kinks, n, noise, change in cases:
+        truth = lambda x, kinks=kinks, change=change: sum(bend(t, change)(x) for t in kinks)  # noqa: E731
+        data = samples("coverage", seed, reps // len(kinks) ** 2, n, noise, truth)
+        tests = (
+            asy.kink_test(x, y, kinks=len(kinks), draws=199, seed=i)
+            for i, (x, y) in enumerate(data)
+        )
+        covered = (test.interval[0] <= kinks[0] <= test.interval[1] for test in tests)
+        yield len(kinks), n, noise, change, share(covered)
+
+
+def shapes(seed, reps=300):
+    yield "Truth", "n", "Kink favoured", "Neither", "Smooth favoured"
+    truths = {"30·(x − 0.5)₊": lambda x: 30 * np.maximum(x - 0.5, 0)}
+    truths |= {"15·x²": lambda x: 15 * x**2, "6·log(x + 0.1)": lambda x: 6 * np.log(x + 0.1)}
+    for name, truth in truths.items():
+        for n in (50, 500):
+            data = [Sample.of(x, y) for x, y in samples(name, seed, reps, n, "Gaussian", truth)]
+            found = np.array([smooth_rival(one, best_line(one, 1)).favoured for one in data])
+            yield name, n, *(share(found == shape) for shape in ("kink", "neither", "smooth"))
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (size, power, harder, coverage, shapes)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--reps", type=int)
+    options = parser.parse_args()
+    rows = tables[options.table](options.seed, *([options.reps] if options.reps else []))
+    header = next(rows)
+    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("|", " | ".join(map(str, row)), "|", flush=True)

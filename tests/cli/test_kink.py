@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asymptotics as asy
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    year, group = np.arange(1960, 2020), rng.choice(list("abc"), 60)
+    y = 0.04 * np.maximum(year - 1990, 0) + (group == "b") + rng.normal(0, 0.4, 60)
+    return pd.DataFrame({"year": year, "cost $": y, "group": group, "z": rng.normal(size=60)})
+
+
+@pytest.fixture
+def kink(command, tmp_path):
+    def run(table, *options, x="year"):
+        table.to_csv(tmp_path / "data.csv", index=False)
+        return command("kink", tmp_path / "data.csv", "--y", "cost $", "--x", x, *options)
+
+    return run
+
+
+def test_the_command_agrees_with_python_and_writes_a_report(kink, table, tmp_path):
+    run = kink(table, "--covariates", "z", "--out", tmp_path / "report", "--json")
+    test = asy.kink_test(table["year"], table["cost $"], table["z"])
+    assert (run.status, run.json["p_value"], run.json["warnings"]) == (0, test.p_value, [])
+    assert (run.json["kink"], run.json["rss"]) == pytest.approx((test.kink, test.rss))
+    assert json.loads((tmp_path / "report" / "results.json").read_text()) == run.json
+    assert "naive F test" in (tmp_path / "report" / "index.html").read_text()
+
+
+def test_text_covariates_and_row_order(kink, table):
+    first, second = (
+        kink(rows, "--covariates", "group,z", "--json").json for rows in (table, table[::-1])
+    )
+    assert len(first["coefficients"]) == 3
+    assert first["p_value"] == second["p_value"] < 0.05
+    assert first["interval"] == pytest.approx(second["interval"])
+
+
+def test_missing_values_are_counted(kink, table):
+    table.loc[[3, 7], "cost $"] = np.nan
+    assert "Left out 2 of 60 rows" in kink(table, "--errors", "gaussian").out
+
+
+@pytest.mark.parametrize(
+    ("x", "options", "message"),
+    [
+        ("group", [], "is not a number"),
+        ("yr", [], "no column called 'yr'"),
+        ("year", ["--covariates", "z,year"], "collinear"),
+        ("year", ["--covariates", "twice"], "twice is collinear"),
+        ("few", [], "too few distinct values of few"),
+        ("copy", [], "perfect fit"),
+    ],
+)
+def test_bad_input(kink, table, x, options, message):
+    table = table.assign(twice=2 * table.year, few=table.year % 3, copy=3 * table["cost $"])
+    run = kink(table, *options, x=x)
+    assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+    assert message in run.err
+
+
+def test_torch_is_not_imported(table, tmp_path):
+    table.to_csv(tmp_path / "data.csv")
+    script = "from asymptotics.cli.main import *; sys.exit(main() or 'torch' in sys.modules)"
+    arguments = "kink", tmp_path / "data.csv", "--y", "z", "--x", "year"
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)
