@@ -1,0 +1,55 @@
+"""Checks that a student runs on an answer. They compare it with a simulation or a computation.
+
+A right answer fails `matches_mean` or `matches_law` by chance at most about once in 10,000.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from asymptotics.reporting import Block, Text, literal
+from asymptotics.reporting.document import Described, Tone
+
+STANDARD_ERRORS = 5  # 3.9 would do for a normal mean: the rest allows for skewness
+LEVEL = 1e-4
+
+
+@dataclass(frozen=True, repr=False)
+class Mark(Described):
+    """`correct` is None until there is an answer."""
+
+    correct: bool | None
+    message: str
+
+    def describe(self) -> list[Block]:
+        tones: dict[bool | None, Tone] = {True: "good", False: "bad", None: "unsure"}
+        return [Text(literal(self.message), tones[self.correct])]
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+def self_check(answer: Any, test: Callable[[Any], Any], hint: str) -> Mark:
+    """Mark an answer by `test(answer)`. An answer of `...` has not been tried."""
+    if answer is ...:
+        return Mark(None, "No answer yet: replace the three dots above, and run both cells.")
+    try:
+        correct = bool(test(answer))
+    except Exception as error:
+        return Mark(False, f"Not yet: checking it raised {type(error).__name__}: {error}. {hint}")
+    return Mark(correct, "Correct." if correct else f"Not yet. {hint}")
+
+
+def matches_mean(value: float, draws: ArrayLike) -> bool:
+    """Is the mean of independent draws `value`, to within Monte Carlo error?"""
+    sample = np.asarray(draws, dtype=float)
+    return bool(abs(sample.mean() - value) <= STANDARD_ERRORS * stats.sem(sample))
+
+
+def matches_law(law: Any, draws: ArrayLike) -> bool:
+    """Do independent draws come from this continuous scipy law, by Kolmogorov's test?"""
+    return bool(stats.kstest(draws, law.cdf).pvalue >= LEVEL)
