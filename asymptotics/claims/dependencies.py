@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from asymptotics.arrays import Array
 from asymptotics.claims.results import ClaimResult
 from asymptotics.inference.evidence import Verdict
 from asymptotics.reporting import Plot, literal
@@ -27,30 +28,60 @@ def repaired(results: Results, id: str) -> list[str]:
 
 
 def graph(results: Results, ids: Sequence[str], title: str) -> Plot | None:
-    """Each claim stands one column to the right of the last that it rests on."""
-    links = [(other, id) for id in ids for other in results[id].rests_on if other in ids]
+    """Each claim stands to the right of those it rests on. Implied arrows are left out."""
+    links = [
+        (other, id)
+        for id in ids
+        for other in results[id].rests_on
+        if other in ids
+        and not any(
+            other in foundations(results, via)
+            for via in results[id].rests_on
+            if via in ids and via != other
+        )
+    ]
     linked = [id for id in ids if any(id in link for link in links)]
     if not linked:
         return None
-    column = dict.fromkeys(linked, 0)
-    for _ in linked:
-        for source, target in links:
-            column[target] = min(max(column[target], column[source] + 1), len(linked))
-    height: dict[str, float] = {}
-    for x in sorted(set(column.values())):
-        here = [id for id in linked if column[id] == x]
-        here.sort(key=lambda id: -np.mean([height.get(a, 0) for a, b in links if b == id] or [0]))
-        zigzag = (0.28 if x % 2 else -0.22) if len(here) == 1 else 0
-        height |= {id: 0.5 - (k + 0.5) / len(here) + zigzag for k, id in enumerate(here)}
+    edges = [(linked.index(a), linked.index(b)) for a, b in links]
+    x = _columns(len(linked), edges)
+    y = _heights(x, edges)
     nodes = [
         Node(
-            column[id],
-            height[id],
+            x[k],
+            y[k],
             f"{literal(id.rpartition('/')[2])}\n{results[id].verdict}"
             + ("*" if results[id].verdict.holds and repaired(results, id) else ""),
             results[id].verdict.tone,
         )
-        for id in linked
+        for k, id in enumerate(linked)
     ]
-    edges = [(linked.index(a), linked.index(b)) for a, b in links]
     return Plot([Graph(nodes, edges)], title=title, wide=True)
+
+
+def _columns(count: int, edges: Sequence[tuple[int, int]]) -> Array:
+    x = np.zeros(count)
+    for _ in range(count):
+        for a, b in edges:
+            x[b] = min(max(x[b], x[a] + 1), count)
+    for a in set(range(count)) - {b for _, b in edges}:  # a starting point waits until it is needed
+        x[a] = min(x[b] for source, b in edges if source == a) - 1
+    return x
+
+
+def _heights(x: Array, edges: Sequence[tuple[int, int]]) -> Array:
+    """Shuffle each column's rows while that keeps arrows level and clear of other boxes."""
+    rng, rows = np.random.default_rng(0), max(np.unique(x, return_counts=True)[1].max(), 3) + 1
+    a, b = np.array(edges).T[:, :, None]
+    along = (x - x[a]) / np.maximum(x[b] - x[a], 1)
+
+    def cost(y: Array) -> float:
+        crossed = (np.abs(y[a] + along * (y[b] - y[a]) - y) < 0.8) & (along > 0) & (along < 1)
+        return float(np.sum((y[a] - y[b]) ** 2) + 50 * crossed.sum())
+
+    y = np.array([np.sum(x[:k] == x[k]) for k in range(len(x))], dtype=float)
+    for column in rng.choice(x, 2000):
+        trial = y.copy()
+        trial[x == column] = rng.permutation(rows)[: np.sum(x == column)]
+        y = min(trial, y, key=cost)
+    return 0.5 - (y + 0.5) / rows

@@ -182,6 +182,8 @@ class Term:
                 return f"{tight(0, '*', '/', '^')}!"
             case "abs":
                 return rf"\left|{parts[0]}\right|"
+            case "log" if not self.parts[0].parts:
+                return rf"\log {parts[0]}"
         return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
 
 

@@ -42,7 +42,8 @@ def prove(steps: Sequence[Step], summary: str, trusted: Sequence[str] = ()) -> E
     details: list[Block] = []
     for number, (step, holds) in enumerate(zip(steps, checked, strict=True), start=1):
         note = "checked exactly" if holds else "NOT CONFIRMED"
-        details += [Text(f"Step {number} ({note}). {step.why}"), Formula(step.latex())]
+        details.append(Text(f"Step {number} ({note}). {step.why}"))
+        details += [] if step.left == step.right else [Formula(step.latex())]
     numbers = {"steps": len(steps), "steps_checked": sum(checked)}
     if steps and all(checked):
         return Evidence(Verdict.PROVED, summary, numbers, details, trusted)

@@ -1,13 +1,14 @@
 """Draw plots with matplotlib, leaving its settings as they were."""
 
 import io
+from functools import lru_cache
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter
 
 from asymptotics.reporting.plots import Band, Cloud, Contours, Graph, Layer, Line, Plot, Points
 
@@ -48,14 +49,18 @@ def draw(plot: Plot, ax: Axes | None = None) -> Axes:
         ax.set_xlim(*plot.x_limits)
     if plot.y_limits != (None, None):
         ax.set_ylim(*plot.y_limits)
-    low, high = ax.get_xlim()
-    if plot.x_scale == "log" and high > 10 * low:
-        ax.xaxis.set_minor_formatter(NullFormatter())
+    for axis in (ax.xaxis, ax.yaxis):
+        low, high = sorted(axis.get_view_interval())
+        if axis.get_scale() == "log" and high < 50 * low:  # too few powers of ten to read
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 4 * low else AutoLocator())
+            axis.set_major_formatter("{x:,g}")
+        axis.set_minor_formatter(NullFormatter())
     if ax.get_legend_handles_labels()[0]:
         ax.legend(framealpha=0.8, edgecolor="none")
     return ax
 
 
+@lru_cache(maxsize=256)
 def image(plot: Plot, kind: str) -> bytes:
     """The plot as an "svg", "pdf" or "png" file."""
     file = io.BytesIO()
@@ -108,7 +113,7 @@ def _draw_graph(graph: Graph, ax: Axes) -> None:
         arrow = {"arrowstyle": "-|>", "patchA": boxes[a], "patchB": boxes[b]}
         line = {"color": PALETTE[1] if false else GREY, "linestyle": "--" if false else "-"}
         ax.annotate(
-            "", (target.x, target.y), (source.x, source.y), arrowprops=arrow | line, zorder=4
+            "", (target.x, target.y), (source.x, source.y), arrowprops=arrow | line, zorder=2
         )
     ax.set(xlim=(-0.6, max(node.x for node in graph.nodes) + 0.6), ylim=(-0.52, 0.52))
     ax.set_axis_off()

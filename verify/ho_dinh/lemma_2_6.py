@@ -48,7 +48,7 @@ def check(factor: Expr) -> asy.Evidence:
             ),
             asy.Step("And for small $t$ it is below any $C_2$.", Limit(SAVING, t, 0), "=", 0),
         ]
-        summary = "A constant node that b₂ cancels saves less than d, and less than any C₂."
+        summary = "Dropping a constant node that b₂ cancels saves less penalty than the lemma says."
         return asy.disprove(every_constant, summary, witness).adding(figure)
     steps = [
         asy.Step(

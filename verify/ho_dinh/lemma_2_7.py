@@ -33,8 +33,8 @@ def check(run: asy.Run, reset: bool) -> asy.Evidence:
             distances.append(asy.distance_to_minimal(pruned, TRUTH))
     return asy.Evidence(
         asy.Verdict.SUPPORTED if max(distances) < 1e-12 else asy.Verdict.REFUTED,
-        f"In {len(distances)} random networks with the true map and H − H* small nodes, the result "
-        f"is at most {max(distances):.1g} from a minimal true network.",
+        f"Of {len(distances)} random networks with the true map and H − H* small nodes, "
+        f"{sum(distance < 1e-12 for distance in distances)} become minimal true networks.",
         {"networks": len(distances), "largest_distance": max(distances)},
     )
 

@@ -1,5 +1,6 @@
 """The risk and the empirical risk are Lipschitz in the weights."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -43,7 +44,9 @@ def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
     unbounded = asy.disprove(steps, "E|X| is infinite, and R has an infinite slope at u = 0.")
     if unbounded.verdict is asy.Verdict.REFUTED:
         return unbounded.adding(*(part for part in simulated.details if isinstance(part, Figure)))
-    return simulated
+    finding = "stays bounded" if simulated.verdict.holds else "may not stay bounded"
+    summary = f"The Lipschitz constant of Rₙ {finding}: its log-log slope in n is {rate.estimate}."
+    return replace(simulated, summary=summary)
 
 
 claim = asy.Claim(

@@ -1,6 +1,6 @@
 """Nodes that the paper calls non-significant can still change the map."""
 
-from sympy import Expr, symbols, tanh
+from sympy import Derivative, Expr, Subs, symbols, tanh
 
 import asymptotics as asy
 
@@ -14,7 +14,10 @@ def check(absorbed: bool) -> asy.Evidence:
     u, b, v, x = symbols("u b v x", real=True)
     steps = [
         asy.Step(
-            "A node with $u = 0$ has no slope.", (v * tanh(u * x + b)).diff(x).subs(u, 0), "=", 0
+            "A node with $u = 0$ has no slope.",
+            Subs(Derivative(v * tanh(u * x + b), x), u, 0),
+            "=",
+            0,
         ),
         asy.Step("So moving its value into $b_2$ keeps the map.", maps(b, v, x)[0], "=", tanh(x)),
     ]

@@ -35,13 +35,18 @@ def check_rate(
     """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too."""
     fits = study(run, design)
     fitted = rate(fits, step, f"O({order})")
-    shown = {STEPS[step]: fitted}
+    shown = {"": fitted}
     if step == "adaptive" and beside:
-        shown[STEPS["practical"]] = rate(fits, "practical")
+        shown[r"small λ"] = rate(fits, "practical")
     theories = {name: as_theory(f"O({g})") for name, g in {**beside, "tested": order}.items()}
     checks = {name: fitted.compare(theory) for name, theory in theories.items()}
     rows = [
-        (name, f"${inline(g)}$", f"{checks[name].slope:z.3f}", checks[name].verdict.badge)
+        (
+            name,
+            f"${inline(g)}$",
+            f"{checks[name].slope:z.3f}".replace("-", "−"),
+            checks[name].verdict.badge,
+        )
         for name, g in {**beside, "tested": order}.items()
     ]
     caption = (
@@ -51,7 +56,7 @@ def check_rate(
     evidence = fitted.evidence()
     n, check = fitted.curve.n, checks["tested"]
     summary = (
-        f"The {'group Lasso' if step == 'group' else 'adaptive'} estimate's distance to the truth "
+        f"The {STEPS[step]} estimate's distance to the truth "
         f"has log-log slope {fitted.estimate} over n = {n[0]:,.0f} to {n[-1]:,.0f}, against "
         f"{check.slope:.2f} for the rate tested: {check.reason}."
     ).replace(" -", " −")
@@ -75,7 +80,8 @@ def check_selection(run: asy.Run, design: Design, step: str, event: str, name: s
     events = {label: fits.samples(f"{each} {event}") for each, label in STEPS.items()}
     evidence = asy.tends_to_one(events[STEPS[step]], name)
     figure = Figure([replace(probability_plot(events), y_label=f"P({name})")])
-    evidence = replace(evidence, details=[figure, *evidence.details[1:]])
+    summary = f"For the {STEPS[step]} estimate, {evidence.summary}"
+    evidence = replace(evidence, summary=summary, details=[figure, *evidence.details[1:]])
     evidence = audited(evidence, fits, design, step)
     return elsewhere(
         run, design, evidence, lambda other: check_selection(run, other, step, event, name)

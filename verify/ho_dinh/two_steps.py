@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import stats
 from scipy.optimize import linear_sum_assignment
-from sympy import Expr, Rational, S, Symbol, latex, log, oo, sqrt
+from sympy import Expr, Rational, S, Symbol, log, oo, sqrt
 
 import asymptotics as asy
+from asymptotics.inference.formulas import Term
 from asymptotics.inference.orders import Condition, n
 
 NU = 1 + Symbol("p", positive=True)  # any Łojasiewicz exponent above 1
@@ -84,7 +85,7 @@ class GroupDesign(Design):
 
 
 def inline(sequence: Expr) -> str:
-    return latex(sequence, fold_short_frac=True, fold_frac_powers=True, fold_func_brackets=True)
+    return Term.from_sympy(sequence).latex()
 
 
 DESIGN, GROUP_DESIGN = Design(), GroupDesign()

@@ -21,7 +21,7 @@ def rate_plot(rates: Mapping[str, Rate], beside: Mapping[str, Theory] | None = N
         table, ends = rate.table.dropna(), rate.curve.n[[0, -1]]
         table = table.iloc[:: len(table) // MAX_POINTS + 1]
         spread = "95% intervals" if np.median(rate.curve.counts) > 1 else "bars from the scatter"
-        points = f"{rate.statistic.name}, {spread}" if len(rates) == 1 else ""
+        points = f"{rate.statistic.name}, {spread}" if len(rates) == 1 and not beside else ""
         fitted = f"{literal(label) + ': ' if label else ''}slope {rate.estimate}"
         line = np.exp(rate.curve.y.mean() + rate.slope * (np.log(ends) - rate.curve.x.mean()))
         layers += [
