@@ -161,6 +161,7 @@ def test_cautions():
     assert "imitate a jump" in said(x, y + 30 * (x > 0.5), kinks=2)
     assert "far from the rest" in said(np.append(x[1:], 9), y)
     assert "dependent" in said(np.arange(200), np.cumsum(y - y.mean()))
+    assert "fit 1 of the rows exactly" in said(x, y, covariates=np.arange(200) == 7)
     assert "little power" in said(x[:12], y[:12])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from asymptotics.inference.kinks.lines import BrokenLine
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.spans import hinge, residuals, span
+from asymptotics.inference.kinks.spans import freedom, hinge, residuals, span
 
 
 def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:
@@ -23,6 +23,11 @@ def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:
         yield (
             "Fewer than two rows lie between the kinks: they imitate a jump or an outlier, and "
             "the slope between them means little."
+        )
+    if sample.z.size and (alone := np.isinf(freedom(sample.line)).sum()):
+        yield (
+            f"The covariates fit {alone} of the rows exactly, which then say nothing of the kink. "
+            "Is a category misspelt?"
         )
     leverage = (span(x) ** 2).sum(axis=0).max()
     if leverage > max(0.2, 10 / len(x)):
