@@ -20,8 +20,9 @@ def shared_data():
 
 
 @pytest.fixture
-def command(capsys):
+def command(capsys, monkeypatch):
     """Run `asymptotics ...` in this process."""
+    monkeypatch.setenv("ASYMPTOTICS_DEBUG", "1")
 
     def run(*arguments):
         status = main([str(argument) for argument in arguments])

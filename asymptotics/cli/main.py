@@ -1,6 +1,7 @@
 """The `asymptotics` command. Exit status: 0 it ran, 1 a check crashed, 2 bad input."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help_format="plaintext",
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for command in (verify, rate, check, exponent, select, kink, reproduce, demo):
         app.command(command)
@@ -36,3 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if os.environ.get("ASYMPTOTICS_DEBUG"):
+            raise
+        cause = f"{type(error).__name__}: {error}"[:300].split()
+        print("asymptotics:", *cause, "(ASYMPTOTICS_DEBUG=1 shows where)", file=sys.stderr)
+        return 1

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asymptotics.cli.grids import table_from_grid
+from asymptotics.cli.grids import NUMBER, table_from_grid
 from asymptotics.errors import InputError, require
 
 MAX_BYTES = 500_000_000  # on disk, or once unpacked
@@ -97,7 +97,9 @@ def _delimited(path: Path, data: bytes) -> pd.DataFrame:
     # The end of the file has no title. Between tabs or semicolons, a comma is decimal.
     lines = [line for line in text[-20_000:].splitlines()[-30:] if line.strip()]
     body = lines[len(lines) // 3 :]
-    offered = [mark for mark in "\t;|" if sum(mark in line for line in body) > len(body) / 2]
+    offered = [
+        mark for mark in "\t;|" if sum(_parts_a_number(mark, line) for line in body) > len(body) / 2
+    ]
     offered = offered or [mark for mark in "," if any(mark in line for line in body)] or [" "]
     dialect = clevercsv.Sniffer().sniff("\n".join(body), delimiters=offered)
     separator = (dialect and dialect.delimiter) or offered[0]
@@ -106,6 +108,10 @@ def _delimited(path: Path, data: bytes) -> pd.DataFrame:
         (line.strip().removeprefix("#").strip() for line in stream) if separator == " " else stream
     )
     return _table(path, list(csv.reader(source, delimiter=separator, skipinitialspace=True)))
+
+
+def _parts_a_number(mark: str, line: str) -> bool:
+    return mark in line and any(NUMBER.fullmatch(cell.strip(' "')) for cell in line.split(mark))
 
 
 def _table(path: Path, rows: list[list[str]]) -> pd.DataFrame:

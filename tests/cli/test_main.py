@@ -1,0 +1,49 @@
+import errno
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from asymptotics.cli.main import main
+
+CHECK = ["check", "n <= 2", "--var", "n=1..3:int"]
+
+
+def test_help_imports_no_numerical_library():
+    run = [sys.executable, "-X", "importtime", "-m", "asymptotics", "--help"]
+    log = subprocess.run(run, capture_output=True, text=True, check=True)
+    imported = {line.split()[-1] for line in log.stderr.splitlines()}
+    assert "verify" in log.stdout and not imported & {"numpy", "sympy", "pandas", "torch"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt(), 130)]
+)
+def test_a_write_that_is_cut_short_leaves_the_old_report_whole(
+    command, tmp_path, monkeypatch, fault, status
+):
+    command(*CHECK, "--out", tmp_path)
+    before, write = {file: file.read_bytes() for file in tmp_path.iterdir()}, Path.write_bytes
+
+    def half(path, content):
+        write(path, content[: len(content) // 2])
+        if len(content) > 100:
+            raise fault
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    assert command("check", "n <= 1", *CHECK[2:], "--out", tmp_path).status == status
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_crash_gets_one_line(monkeypatch, capsys):
+    monkeypatch.setattr("asymptotics.inference.inequalities.check.decide", None)
+    assert main(CHECK) == 1
+    assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_a_missing_extra_names_the_line_that_installs_it(command, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    result = command("verify", "sign-flip", "--pdf", "--out", tmp_path)
+    assert result.status == 2 and "pip install 'nn-asymptotics[pdf]'" in result.err
