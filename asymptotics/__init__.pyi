@@ -66,3 +66,8 @@ from .inference.kinks.analysis import kink_test as kink_test
 from .inference.kinks.lines import BrokenLine as BrokenLine
 from .inference.kinks.lines import fit_kink as fit_kink
 from .inference.kinks.result import KinkTest as KinkTest
+from .inference.growth import fit_growth as fit_growth
+from .inference.relu_laws import extra_unit_law as extra_unit_law
+from .inference.witness_curves import curve_orders as curve_orders
+from .networks.risk import Quadrature as Quadrature
+from .fitting.group_lasso import adaptive_weights as adaptive_weights
