@@ -71,7 +71,7 @@ demo = Demo(
     ],
     assumptions=[
         "γ > 0. The Lasso, γ = 0, needs the irrepresentable condition: here |correlation| < ½.",
-        r"$\lambda \to 0$ and $\lambda\, n^{(1 + \gamma)/2} \to \infty$.",
+        r"λ → 0 and $\lambda n^{(1 + \gamma)/2}$ → ∞.",
     ],
     settings=Settings(),
     experiment=experiment,

@@ -46,12 +46,15 @@ def experiment(s: Settings, seed: int) -> Slide:
         laws = stats.pearson3.cdf(z[:, None], s.law.stats("s") / np.sqrt(sizes))
         exact = abs(laws.T - stats.norm.cdf(z)).max(axis=1)
         lines.append(Line(sizes, exact, "exact distance", 1, "dotted"))
+    if lines:  # on log scales a rate of 1/√n is straight
+        layers = [*distances.layers, *lines]
+        distances = replace(distances, layers=layers, y_scale="log", y_limits=(2e-3, 4))
     ends = enumerate([s.sizes[0], s.sizes[-1]])
     shapes = [histogram(check.samples[n], z[::12], f"n = {n:,}", i) for i, n in ends]
     normal = claimed(stats.norm.pdf, z, "N(0, 1)")
     plots = [
         Plot([*shapes, normal], r"$\sqrt{n}\,(\bar{X}_n - \mu)/\sigma$", "density", "The shape"),
-        replace(distances, layers=[*distances.layers, *lines], y_scale="log", y_limits=(2e-3, 4)),
+        distances,
     ]
     fitted = " There is no σ, so we use the one that fits the first n." if s.broken() else ""
     return Slide(evidence, plots, f"The standardised mean of n draws.{fitted}")
@@ -60,7 +63,7 @@ def experiment(s: Settings, seed: int) -> Slide:
 demo = Demo(
     title="The central limit theorem",
     statement=[
-        r"For some $\mu$ and $\sigma$, the law $F_n$ of $\sqrt{n}(\bar{X}_n - \mu)/\sigma$ tends "
+        r"For some μ and σ, the law $F_n$ of $\sqrt{n}(\bar{X}_n - \mu)/\sigma$ tends "
         r"to the standard normal law Φ. If $\rho = E|X - \mu|^3$ is finite, then (Berry–Esseen)",
         Formula(r"\sup_x |F_n(x) - \Phi(x)| \le \frac{0.4748\,\rho}{\sigma^3 \sqrt{n}}."),
     ],

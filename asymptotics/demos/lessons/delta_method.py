@@ -60,9 +60,9 @@ def experiment(s: Settings, seed: int) -> Slide:
         layers.append(Line(z[1::2], exact, f"exact, n = {s.sizes[0]:,}", 0, "dotted"))
     if k == 2:
         layers.append(Line(z[82:], stats.chi2.pdf(z[82:], 1), r"$\chi^2_1$", 2, "dashdot"))
-    scale = f"n^{{{k / 2:g}}}" if k != 2 else "n"
+    scale = {1: r"\sqrt{n}", 2: "n"}.get(k, f"n^{{{k / 2:g}}}")
     label = rf"${scale}\,(g(\bar{{X}}_n) - g(\mu))$" + (f" / {c:.3g}" if c != 1 else "")
-    caption = f"The error in g has order n^−{k / 2:g}, and is scaled to match."
+    caption = f"The first non-zero derivative has order {k}, and the error is scaled to match."
     return Slide(check, [Plot(layers, label, "density", "Is g of the mean normal?")], caption)
 
 

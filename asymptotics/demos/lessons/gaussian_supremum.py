@@ -10,10 +10,6 @@ from scipy import stats
 import asymptotics as asy
 from asymptotics.demos import Demo, Slide
 from asymptotics.demos.pictures import claimed, tail
-from asymptotics.fitting.relu import relu_gain
-from asymptotics.inference.growth import fit_growth
-from asymptotics.inference.relu_laws import extra_unit_law
-from asymptotics.networks.relu import Kinks, ReluNetwork
 from asymptotics.reporting import Formula, Line, Plot
 
 
@@ -29,17 +25,19 @@ class Settings:
         return [] if self.margin else ["the kink can reach the edge of the inputs"]
 
 
-def gain(n: int, rng: np.random.Generator, size: int, kinks: Kinks) -> Any:
+def gain(n: int, rng: np.random.Generator, size: int, kinks: asy.Kinks) -> Any:
     """How much the best unit lowers the sum of squares of pure noise."""
-    return relu_gain((np.arange(n) + 0.5) / n, 0, rng.normal(size=(size, n)), kinks)
+    return asy.relu_gain((np.arange(n) + 0.5) / n, 0, rng.normal(size=(size, n)), kinks)
 
 
 def experiment(s: Settings, seed: int) -> Slide:
     margin, n = s.margin or 0.1, s.sizes[-1]
-    inside, name = Kinks((margin, 1 - margin)), f"kink in [{margin:g}, {1 - margin:g}]"
+    inside, name = asy.Kinks((margin, 1 - margin)), f"kink in [{margin:g}, {1 - margin:g}]"
     sweep = partial(asy.sweep, n=s.sizes, reps=s.reps, batch=250, seed=seed)
-    kept, free = (fit_growth(sweep(partial(gain, kinks=k)).samples()) for k in (inside, Kinks()))
-    law = extra_unit_law(ReluNetwork.from_kinks(), stats.uniform(), inside, points=40)
+    kept, free = (
+        asy.fit_growth(sweep(partial(gain, kinks=k)).samples()) for k in (inside, asy.Kinks())
+    )
+    law = asy.extra_unit_law(asy.ReluNetwork.from_kinks(), stats.uniform(), inside, points=40)
     limit = law.sample(10_000, np.random.default_rng(seed))
     if s.margin:
         evidence = asy.compare_to_law(kept.samples, limit, name="the limit").evidence()

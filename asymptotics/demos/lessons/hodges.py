@@ -65,7 +65,7 @@ def experiment(s: Settings, seed: int) -> Slide:
     plots = [Plot(layers, r"$\theta$", "n · MSE", title, y_limits=(0, top))]
     if s.theta != 0:
         along = Points(s.sizes, [risk(theta[n], n, cut[n]) for n in s.sizes], "", 1, joined=True)
-        title = rf"Exactly, at $\theta = {sympy.latex(s.theta, root_notation=False)}$"
+        title = f"Exactly, at θ = {s.theta}".replace("**", "^")
         plots.append(Plot([along], "$n$", "n · MSE", title, "log", y_limits=(0, None)))
     caption = f"Exactly, n·MSE is {exact[500]:.2g} at zero and {exact.max():.3g} at worst."
     return Slide(check, plots, caption, {"risk_at_zero": exact[500], "worst_risk": exact.max()})

@@ -66,11 +66,11 @@ demo = Demo(
         "tending to 1, exactly as many nodes survive as the truth needs."
     ],
     assumptions=[
-        r"$\zeta \to 0$ and $\zeta \sqrt{n} / \log n \to \infty$.",
-        r"$\lambda \to 0$, slowly: more slowly than any power of $n$ is enough.",
+        "ζ → 0 and ζ·√n / log n → ∞.",
+        "λ → 0, slowly: more slowly than any power of n is enough.",
     ],
     settings=Settings(),
     experiment=experiment,
-    failures={"node-selection-fixed-penalty": {"lam": "1"}},
+    failures={"node-selection-fixed-penalty": {"lam": "1", "reps": "10"}},
     largest_n=10**6,
 )

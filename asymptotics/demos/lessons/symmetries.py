@@ -1,6 +1,7 @@
 """A tanh network's weights converge only up to sign flips and the order of its nodes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -25,7 +26,7 @@ class Settings:
 
 
 def experiment(s: Settings, seed: int) -> Slide:
-    def trial(n: int, rng: np.random.Generator) -> dict[str, float]:
+    def trial(n: int, rng: np.random.Generator) -> dict[str, Any]:
         X, y = MODEL.sample(n, rng)
         fit = asy.fit_group_lasso(X, y, 2, penalty=0, box=5, seed=int(rng.integers(2**31)))
         net = fit.network
@@ -61,6 +62,6 @@ demo = Demo(
     ],
     settings=Settings(),
     experiment=experiment,
-    failures={"symmetries-ignored": {"align": "false"}},
+    failures={"symmetries-ignored": {"align": "false", "reps": "10"}},
     largest_n=10**6,
 )
