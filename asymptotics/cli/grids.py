@@ -13,6 +13,7 @@ MISSING = frozenset(["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "mi
 SPACING = r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})"
 NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.I)
 GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d*)?"
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # a spreadsheet's error is no comment
 LOOK = 200  # rows that decide where the header is
 
 
@@ -27,7 +28,7 @@ def table_from_grid(rows: list[list[str]]) -> pd.DataFrame:
         raise InputError("it is empty")
     header, start = _header(grid)
     body = grid.iloc[start:]
-    body = body[[not first.startswith("#") or first == "#N/A" for first in body.iloc[:, 0]]]
+    body = body[[not COMMENT.match(first) for first in body.iloc[:, 0]]]
     if header is None:
         names: list[str] | range = range(1, body.shape[1] + 1)
     else:

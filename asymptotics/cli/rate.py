@@ -25,7 +25,7 @@ def rate(
     n_max: float | None = None,
     axis: Literal[0, 1] | None = None,
     pool: bool = False,
-    sheet: str | None = None,
+    sheet: Annotated[str | None, Parameter(name=["--sheet", "--experiment"])] = None,
     seed: int = 0,
     out: Path | None = None,
     pdf: bool = False,
@@ -62,7 +62,7 @@ def rate(
     pool
         Mix rows that another column splits into groups.
     sheet
-        The sheet of a workbook.
+        The sheet of a workbook, or the number of an experiment in a store.
     seed
         For the bootstrap.
     out

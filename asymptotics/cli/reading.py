@@ -49,7 +49,7 @@ def _parse(path: Path, data: bytes, sheet: str | None) -> pd.DataFrame | dict[st
     if data.startswith(b"SQLite format 3"):
         from asymptotics.studies.study import Study
 
-        return Study.load(path).frame
+        return Study.load(path, int(sheet) if sheet else None).frame
     if data.startswith(b"\x93NUMPY"):
         return _checked_arrays({path.stem: np.load(io.BytesIO(data), allow_pickle=False)})
     if data.startswith(b"PAR1"):
@@ -104,10 +104,15 @@ def _delimited(path: Path, data: bytes) -> pd.DataFrame:
     dialect = clevercsv.Sniffer().sniff("\n".join(body), delimiters=offered)
     separator = (dialect and dialect.delimiter) or offered[0]
     stream = io.StringIO(text, newline=None)
-    source = (
-        (line.strip().removeprefix("#").strip() for line in stream) if separator == " " else stream
-    )
+    source = map(_unindented, stream) if separator == " " else stream
     return _table(path, list(csv.reader(source, delimiter=separator, skipinitialspace=True)))
+
+
+def _unindented(line: str) -> str:
+    """numpy.savetxt's header is a comment. A comment with a number in it is passed over."""
+    words = line.strip().removeprefix("#").split()
+    hidden = line.lstrip().startswith("#") and any(NUMBER.fullmatch(word) for word in words)
+    return "" if hidden else " ".join(words)
 
 
 def _parts_a_number(mark: str, line: str) -> bool:

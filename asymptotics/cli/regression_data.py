@@ -90,7 +90,10 @@ def _typed(column: pd.Series) -> pd.Series:
         numeric = pd.to_numeric(column.astype(object), errors="coerce").count()
         if numeric >= column.count() / 2:
             return _finite(column)
-    return column.astype(str).astype(object).where(column.notna())
+    text = column.astype(str).astype(object).where(column.notna())
+    spelling = text.str.normalize("NFKC").str.casefold().str.split().str.join(" ")
+    # Levels that differ in case alone are one, unless they are letters, such as a and A.
+    return text.groupby(spelling.where(text.str.len() > 2, text)).transform("first").astype(object)
 
 
 def _fault(column: pd.Series) -> str | None:

@@ -106,7 +106,7 @@ class Term:
         import sympy
 
         if expression.is_Float:
-            expression = sympy.Rational(str(expression))
+            expression = sympy.Rational(_meant(float(expression)))
         if expression.is_Rational:
             whole = cls("number", text=str(abs(expression.p)))
             term = (
@@ -187,6 +187,15 @@ class Term:
         return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
 
 
+def _meant(value: float) -> Fraction:
+    """The short decimal or simple fraction that a float stands for."""
+    fraction, decimal = Fraction(value).limit_denominator(10_000), f"{value:.12g}"
+    for exact in (Fraction(decimal), fraction):
+        if abs(exact - Fraction(value)) <= 1e-15 * abs(value):
+            return exact
+    raise InputError(f"{value} is rounded: give it exactly, as with sympy.pi or sympy.sqrt(2)")
+
+
 def parse(text: str, *, fractional_powers: bool = False) -> Term:
     """`^` and `**` are powers, 2x is a product and log n is log(n).
 
@@ -197,7 +206,7 @@ def parse(text: str, *, fractional_powers: bool = False) -> Term:
     plain = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(SUPERSCRIPTS)})", text)
     plain = plain.translate(SPELLINGS).replace("**", "^")
     if fractional_powers:
-        plain = re.sub(r"\^\s*([-+]?\s*[0-9.]+\s*/\s*[0-9.]+)", r"^(\1)", plain)
+        plain = re.sub(r"\^\s*([-+]?\s*[0-9.]+\s*/\s*([0-9.]+|\([-+*/0-9. ]+\)))", r"^(\1)", plain)
     reader = _Reader(text, [_canonical(token) for token in TOKEN.findall(plain)])
     term = reader.sum(0)
     reader.expect("")
@@ -221,6 +230,10 @@ class _Reader:
     def next(self) -> str:
         return self.tokens[0] if self.tokens else ""
 
+    @property
+    def juxtaposed(self) -> bool:
+        return self.next == "(" or self.next.isidentifier()
+
     def take(self, *wanted: str) -> str:
         return self.tokens.pop(0) if self.tokens and self.next in wanted else ""
 
@@ -241,7 +254,7 @@ class _Reader:
 
     def product(self, depth: int) -> Term:
         term, sign = self.power(depth), ""
-        while self.next in ("*", "/", "(") or self.next.isidentifier():
+        while self.next in ("*", "/") or self.juxtaposed:
             if sign == "/" and self.next not in ("*", "/"):
                 raise self.error(f"put brackets to show whether {self.next!r} is in the divisor")
             sign = self.take("*", "/") or "*"
@@ -257,7 +270,13 @@ class _Reader:
         term = self.atom(depth + 1)
         if self.take("!"):
             term = Term("factorial", (term,))
-        return Term("^", (term, self.power(depth + 1))) if self.take("^") else term
+        if not self.take("^"):
+            return term
+        bare, exponent = self.next != "(", self.power(depth + 1)
+        halved = self.next == "/" and str(exponent) in ("1", "-1")
+        if bare and (halved or (self.juxtaposed and not term.variables and not exponent.variables)):
+            raise self.error(f"put brackets to show where the power {exponent} ends")
+        return Term("^", (term, exponent))
 
     def atom(self, depth: int) -> Term:
         token = self.take(self.next)
@@ -282,7 +301,10 @@ class _Reader:
             exponent = self.atom(depth + 1)
             return Term("^", (self.call(name, depth + 1), exponent))
         if not self.take("("):
-            return Term(name, (self.power(depth),))
+            argument = self.power(depth)
+            if self.juxtaposed and self.next not in FUNCTIONS:
+                raise self.error(f"put brackets to show where the argument of {name} ends")
+            return Term(name, (argument,))
         parts = [self.sum(depth)]
         while name in ("min", "max") and self.take(","):
             parts.append(self.sum(depth))

@@ -165,6 +165,7 @@ def check_limit(
     """
     from asymptotics.studies.sweeps import sweep
 
+    law = law.__self__ if getattr(law, "__name__", "") == "rvs" else law
     sampler = callable(law) and not hasattr(law, "cdf")
     limit = None if sampler else as_law(law)
     study = sweep(statistic, n, reps, seed=seed, **options)
@@ -182,6 +183,8 @@ def check_limit(
 def _draws(sampler: Callable[..., Any], size: int, seed: int) -> Array:
     rng = seeds.generator(seeds.derive(seed, "law"))
     names = list(inspect.signature(sampler).parameters)
+    if not names or names in (["size"], ["n"], ["m"]):
+        raise InputError("a sampler must draw from the generator that it is given: law(rng, size)")
     if len(names) == 1:
         return np.array([sampler(rng) for _ in range(size)])
     return np.asarray(sampler(size, rng) if names[1:2] == ["rng"] else sampler(rng, size))

@@ -24,7 +24,7 @@ TRIFLE = 0.03
 LEVELS = np.linspace(0.05, 0.95, 19)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gap:
     """One sample against the law. `count` is the effective size, with the law's own draws."""
 
@@ -35,6 +35,7 @@ class Gap:
     failed: float
     shift: float  # mean distance between the quantiles, which unlike the others never saturates
     shift_error: float
+    quantiles: Array  # of the sample, in the first row, and of its resamples
 
     @classmethod
     def of(cls, n: int, sample: Array, discrepancy: Discrepancy, quantiles: Array) -> "Gap":
@@ -43,9 +44,10 @@ class Gap:
         # A resample's quantiles are the sample's, at levels that are uniform order statistics.
         levels = np.random.default_rng(0).dirichlet(np.full(20, size / 20), 200).cumsum(1)[:, :-1]
         ranks = np.minimum(np.vstack([LEVELS, levels]) * size, size - 1).astype(int)
-        shifts = np.abs(ordered[ranks].clip(-1e100, 1e100) - quantiles).mean(axis=1)
+        own = ordered[ranks].clip(-1e100, 1e100)
+        shifts = np.abs(own - quantiles).mean(axis=1)
         count = 1 / (1 / size + 1 / discrepancy.law.draws)
-        return cls(n, *discrepancy(ordered), count, failed, shifts[0], shifts[1:].std())
+        return cls(n, *discrepancy(ordered), count, failed, shifts[0], shifts[1:].std(), own)
 
     @property
     def distance(self) -> float:
@@ -78,7 +80,8 @@ def judge(gaps: list[Gap]) -> tuple[Verdict, Trend]:
         closing = any(_closing(gap, last) for gap in gaps if start.n <= gap.n < last.n)
         if not closing and _lag(start, last, _decay(start, last)).max() > critical:
             moving = _lag(start, last, 1).max() > critical or _shift_change(start, last) > critical
-            return Verdict.REFUTED, "drifting" if moving else "stalled"
+            if moving or _settled(start, last):
+                return Verdict.REFUTED, "drifting" if moving else "stalled"
     if not any(_closing(start, last) for start in starts):
         return Verdict.INCONCLUSIVE, "unclear"
     on_pace = last.excess[0] <= _decay(starts[-1], last) * starts[-1].excess[0]
@@ -100,6 +103,13 @@ def _lag(start: Gap, last: Gap, decay: float) -> Array:
 def _shift_change(start: Gap, last: Gap) -> float:
     error = np.hypot(start.shift_error, last.shift_error) + 1e-9 * start.shift + 1e-300
     return float((last.shift - start.shift) / error)
+
+
+def _settled(start: Gap, last: Gap) -> bool:
+    """The statistic's own law has moved little, against noise or its distance from the limit."""
+    moved = np.abs(last.quantiles[0] - start.quantiles[0]).mean()
+    noise = np.hypot(last.quantiles.std(axis=0), start.quantiles.std(axis=0)).mean()
+    return bool(moved <= max(3 * noise, 0.15 * last.shift))
 
 
 def _closing(start: Gap, last: Gap) -> bool:

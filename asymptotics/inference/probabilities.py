@@ -21,12 +21,15 @@ def tends_to_one(events: Mapping[int, Array], name: str) -> Evidence:
     """
     sizes = sorted(events)
     upper = sizes[len(sizes) // 2 :]
-    early, late = (np.concatenate([events[n] for n in part]) for part in (sizes[:1], upper))
-    last, chance = np.asarray(events[sizes[-1]]), Estimate.proportion(late == 1)
-    counts = [[np.sum(x != 0), np.sum(x == 0)] for x in (last, early)]
-    rising = fisher_exact(counts, "greater").pvalue < 0.05
+    late, last = np.concatenate([events[n] for n in upper]), np.asarray(events[sizes[-1]])
+    chance, earlier = Estimate.proportion(late == 1), [np.asarray(events[n]) for n in sizes[:-1]]
+    rising = any(_above(last, other) < 0.05 for other in earlier)
+    falling = any(_above(other, last) < ALPHA for other in earlier)
+    # Misses that are clearly there at the last n must at least be getting rarer.
+    short = binom.cdf(np.sum(last == 1), len(last), 0.97) < ALPHA
+    stuck = falling or (short and not (earlier and _above(last, earlier[-1]) < 0.05))
     where = f"P({name}) is {chance} over n = {upper[0]:,} to {upper[-1]:,}"
-    if chance.low >= NEAR_ONE and binom.cdf(np.sum(last == 1), len(last), NEAR_ONE) > 0.05:
+    if chance.low >= NEAR_ONE and not stuck:
         verdict, finding = Verdict.SUPPORTED, ""
     elif not rising and sizes[-1] >= 8 * sizes[0] and _far(late) and _far(last):
         verdict, finding = Verdict.REFUTED, ", and shows no sign of rising"
@@ -39,6 +42,13 @@ def tends_to_one(events: Mapping[int, Array], name: str) -> Evidence:
     table = Table(["n", "replicates", "failed", f"P({name})"], rows, "Clopper–Pearson intervals.")
     details: list[Block] = [Figure([probability_plot({f"P({name})": events})]), table]
     return Evidence(verdict, f"{where}{finding}.", {"probability": chance}, details)
+
+
+def _above(first: Array, second: Array) -> float:
+    """The p-value against the first chance being no higher than the second."""
+    return fisher_exact(
+        [[np.sum(x != 0), np.sum(x == 0)] for x in (first, second)], "greater"
+    ).pvalue
 
 
 def _far(events: Array) -> bool:

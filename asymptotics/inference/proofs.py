@@ -11,6 +11,8 @@ from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.inference.signs import is_nonnegative
 from asymptotics.reporting import Block, Formula, Text
 
+FAILING = {"<=": [1], "<": [0, 1], "=": [-1, 1], ">": [-1, 0], ">=": [-1]}  # signs of left − right
+
 
 @dataclass(frozen=True)
 class Step:
@@ -64,14 +66,14 @@ def disprove(steps: Sequence[Step], summary: str, example: Evidence | None = Non
 def counterexample(
     sides: Callable[..., tuple[Any, Any]], relation: str = "<=", /, **values: Iterable[Any]
 ) -> Evidence | None:
-    """Refute `left <= right` (or "=") at the first combination of exact `values` where it fails.
+    """Refute `left relation right` at the first combination of exact `values` where it fails.
 
     `sides(**point)` returns (left, right) as exact sympy numbers.
     """
     for combination in itertools.product(*values.values()):
         point = dict(zip(values, combination, strict=True))
         left, right = (sympy.S(side).doit() for side in sides(**point))
-        if (left - right).is_positive or (relation == "=" and (left - right).is_negative):
+        if (sign := sympy.sign(left - right)) in FAILING[relation]:
             where = ", ".join(f"{name} = {value}" for name, value in point.items())
             shown = [
                 sympy.latex(side) + ("" if side.is_Integer else rf" \approx {side.evalf(6)}")
@@ -81,6 +83,6 @@ def counterexample(
                 Verdict.REFUTED,
                 f"It fails at {where}, by {abs(float(left - right)):.3g}.",
                 {name: str(value) for name, value in point.items()},
-                [Formula((r" \ne " if relation == "=" else " > ").join(shown))],
+                [Formula({1: " > ", 0: " = ", -1: " < "}[sign].join(shown))],
             )
     return None

@@ -30,4 +30,9 @@ def time_limit(seconds: float) -> Iterator[None]:
     try:
         yield
     finally:
+        fired = sys.gettrace() is not watch
         sys.settrace(before)
+        if (
+            fired
+        ):  # a bare `except:` in a library may have swallowed it, or made another error of it
+            raise OutOfTime

@@ -4,6 +4,7 @@ Comments, line numbers and file names do not count. Installed packages count by 
 the trial's own and this one.
 """
 
+import copyreg
 import dis
 import functools
 import hashlib
@@ -85,20 +86,24 @@ class _Digest:
             case set() | frozenset():
                 yield from sorted(map(self.of, value))
             case Mapping():
+                yield type(value)
                 yield from (part for item in value.items() for part in item)
             case list() | tuple():
+                yield type(value)
                 yield from value
             case _:
                 yield from self.state(value)
 
     def function(self, function: FunctionType) -> Iterator[Any]:
-        yield function.__code__, function.__defaults__, function.__kwdefaults__
+        yield function.__code__, function.__defaults__, function.__kwdefaults__, vars(function)
         codes = list(_nested(function.__code__))
         steps = [
             s for code in codes for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG"
         ]
         loaded = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
         used = [function.__globals__[name] for name in loaded if name in function.__globals__]
+        if "globals" in loaded:
+            used += self.definitions(function.__globals__)
         used += _closure(function)
         yield from used
         imported = [
@@ -111,8 +116,17 @@ class _Digest:
         for module in modules:  # grows as the user's submodules turn up
             if self.is_users(_file(module.__name__)):
                 found = [getattr(module, name) for name in names if name in dir(module)]
+                if {"getattr", "vars", "__dict__"}.intersection(names):
+                    found += self.definitions(vars(module))
                 modules += [v for v in found if isinstance(v, ModuleType) and v not in modules]
                 yield from found
+
+    def definitions(self, namespace: Mapping[str, Any]) -> list[Any]:
+        """The functions and classes that a look-up by name could reach."""
+        kinds = (FunctionType, type, functools.partial, np.ufunc)
+        return [
+            item for item in namespace.items() if isinstance(item[1], kinds) and item[0][0] != "_"
+        ]
 
     def imported(self, name: str, wanted: Any, function: FunctionType) -> ModuleType | None:
         """What an import inside `function` would give, if that is the user's code."""
@@ -128,7 +142,7 @@ class _Digest:
         return None
 
     def state(self, value: Any) -> Iterator[Any]:
-        yield type(value)
+        yield type(value), value.__name__ if isinstance(value, np.ufunc) else None
         if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
             yield (
                 value.detach().cpu().tolist()
@@ -137,7 +151,8 @@ class _Digest:
             )
             return
         try:
-            reduced = value.__reduce_ex__(4)
+            reducer = copyreg.dispatch_table.get(type(value))
+            reduced = reducer(value) if reducer else value.__reduce_ex__(4)
         except Exception:  # a lock, file or connection has no state that a result could rest on
             return
         if isinstance(reduced, str):

@@ -38,13 +38,20 @@ class Study(Described):
         frame = design.reset_index(drop=True).assign(replicate=[index for index, _ in rows])
         frame = frame.join(pd.DataFrame([outcome.values for _, outcome in rows], dtype=float))
         frame["failure"] = pd.Series([outcome.failure for _, outcome in rows], dtype=object)
+        frame.attrs["factors"] = factors
         return cls(frame, factors, experiment)
 
     @classmethod
     def load(cls, path: str | Path, experiment: int | None = None) -> "Study":
-        """All that a store holds of one experiment: by default, the one that was run last."""
+        """All that a store holds of one experiment: by default, its trial's latest version."""
         with opened(path, create=False) as store:
-            numbers = [row[0] for row in store.experiments()]
+            experiments = store.experiments()
+            numbers = [row[0] for row in experiments]
+            if experiment is None and len({row[1:3] for row in experiments}) > 1:
+                held = "; ".join(
+                    f"{k}: {name}, seed {seed}" for k, name, seed, *_ in sorted(experiments)[:9]
+                )
+                raise InputError(f"{path} holds several experiments, so give --experiment ({held})")
             if experiment is not None and experiment not in numbers:
                 raise InputError(f"{path} has no experiment {experiment}, only {sorted(numbers)}")
             outcomes = store.outcomes(experiment or numbers[-1]) if numbers else {}

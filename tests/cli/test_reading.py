@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import asymptotics as asy
 from asymptotics.cli import reading
 from asymptotics.cli.grids import table_from_grid
+from asymptotics.cli.regression_data import regression_data
 
 CELLS = st.sampled_from(
     ["", "n", "error", "1", "20", "300", "0.5", "0,5", "1,000", "-", "#", "x y", "inf"]
@@ -45,3 +46,10 @@ def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     (tmp_path / "t.csv").write_text("n,error\n" + "1,2\n" * 100)
     with pytest.raises(asy.InputError, match="at most 100"):
         reading.read_table(tmp_path / "t.csv")
+
+
+def test_a_word_in_another_case_is_the_same_level():
+    table = pd.DataFrame(
+        {"y": np.arange(8.0) ** 2, "site": ["North", "south", "NORTH", "South"] * 2}
+    )
+    assert regression_data(table, "y").inputs == ("site=south",)

@@ -38,12 +38,27 @@ def test_numpy_and_sympy_read_a_formula_as_a_person_would(text, value):
 
 def test_a_rate_may_have_a_bare_fraction_as_its_power():
     assert parse("n^-1/2", fractional_powers=True).evaluate({"n": 4.0}) == 0.5
+    assert parse("n^-2/(1 + 3)", fractional_powers=True).evaluate({"n": 4.0}) == 0.5
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "n +", "(n", "n)", "1/2n", "n.real", "open('x')", "__import__('os')", "n; n", "1/0"),
+        *(
+            "",
+            "n +",
+            "(n",
+            "n)",
+            "1/2n",
+            "n.real",
+            "open('x')",
+            "__import__('os')",
+            "n; n",
+            "sin 2n",
+            "e^-2n",
+            "n^1/2",
+            "1/0",
+        ),
         *("9^9^9", "1e999999999", "(n^100)^100", "(" * 100 + "n" + ")" * 100, "n+" * 499 + "n"),
     ],
 )

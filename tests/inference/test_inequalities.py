@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 
 import mpmath
 import numpy as np
@@ -12,6 +13,7 @@ from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.ranges import as_range
 from asymptotics.inference.inequalities.statement import Inequality, Statement
 from asymptotics.inference.inequalities.subdivision import Subdivision
+from asymptotics.inference.time_limit import OutOfTime, time_limit
 from tests.inference.inequality_cases import FALSE, TRUE
 
 
@@ -90,10 +92,40 @@ def test_conditions_vectors_and_sums():
     assert asy.check(harmonic <= 1 + sympy.log(n), n="1..9:int").verdict == "proved"
 
 
-@pytest.mark.parametrize(("claim", "span"), [("sqrt(x)^2 <= x", "-1..1"), ("x/x <= 1", "0..1")])
+@pytest.mark.parametrize(
+    ("claim", "span"),
+    [("sqrt(x)^2 <= x", "-1..1"), ("x/x <= 1", "0..1"), ("0 <= 1/(7x - 2)^2", "0..1")],
+)
 def test_nothing_is_proved_where_a_side_is_undefined(claim, span):
     result = asy.check(claim, x=span)
     assert result.verdict == "inconclusive" and "undefined" in result.summary
+
+
+def test_a_python_float_means_the_fraction_that_it_rounds():
+    assert asy.check(lambda x: x * (1 - x) ** 2 <= 4 / 27, x="0..1").verdict == "proved"
+
+
+POSITIVE = sympy.Symbol("x", positive=True)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda x: x**2 != 1,
+        lambda x: x <= np.pi,
+        sympy.sqrt(POSITIVE**2) <= POSITIVE,
+        abs(POSITIVE) <= POSITIVE**3 + 1,
+    ],
+)
+def test_what_python_or_sympy_has_already_decided_or_rounded_is_refused(claim):
+    with pytest.raises(asy.InputError):
+        asy.check(claim, x="-1..1")
+
+
+def test_a_time_limit_that_a_library_swallows_still_counts():
+    with pytest.raises(OutOfTime), time_limit(0.01), suppress(BaseException):
+        while True:
+            sympy.expand(POSITIVE)
 
 
 def test_running_out_of_time_is_inconclusive_and_leaves_no_trace():
@@ -117,6 +149,7 @@ def test_the_commands(command, tmp_path):
         (["x <= y", "--var", "x=0..1"], "give y a range"),
         (["x + 1", "--var", "x=0..1"], "give an inequality"),
         (["x <= 1", "--var", "x=1..0"], "empty"),
+        (["x <= 1", "--var", "x=0...1"], "two dots"),
         (["x <= 1", "--var", "x=0..y"], "--given"),
         (["x <= 1", "--var", "x"], "NAME=VALUE"),
         (["x <= 9^9^9", "--var", "x=0..1"], "above"),

@@ -24,6 +24,7 @@ def on_a_boundary(n, rng):
         (standardised, lambda rng, size: rng.normal(size=size), "supported", "arrived"),
         (standardised, lambda size, rng: rng.normal(size=size), "supported", "arrived"),
         (standardised, lambda rng: rng.normal(), "supported", "arrived"),
+        (standardised, stats.norm().rvs, "supported", "arrived"),
         (standardised, stats.norm(scale=2), "refuted", "stalled"),
         (on_a_boundary, HALF_CHI2, "supported", "arrived"),
         (lambda n, rng: on_a_boundary(n, rng) + 1e-12, HALF_CHI2, "supported", "arrived"),
@@ -44,6 +45,13 @@ def test_a_true_limit_survives_replicates_enough_for_a_ks_test_to_reject_it():
     check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[125], "norm")
     assert test.pvalue < 1e-6 and check.distances[-1].value == pytest.approx(test.statistic)
     assert (check.verdict, check.trend) == ("supported", "approaching")
+
+
+def test_a_law_that_is_still_changing_has_not_stalled():
+    def rare(n, rng):
+        return (rng.binomial(n, 0.001) - n / 1000) / np.sqrt(n * 0.000999)
+
+    assert asy.check_limit(rare, stats.norm(), [10, 100]).verdict == "inconclusive"
 
 
 def test_the_true_size_matches_students_law():

@@ -36,6 +36,13 @@ def test_one_false_step_spoils_a_proof_without_refuting_the_claim():
     assert asy.prove(steps, "").verdict == asy.prove([], "").verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    ("relation", "first"), [("<=", "1"), ("<", "0"), ("=", "1"), (">", "0"), (">=", "-1")]
+)
+def test_a_counterexample_respects_its_relation(relation, first):
+    assert asy.counterexample(lambda x: (x, 0), relation, x=[0, 1, -1]).numbers == {"x": first}
+
+
 def test_the_sharp_merging_constant_is_proved_and_one_a_hair_larger_is_refuted():
     assert merging.check(merging.SHARP).verdict == "proved"
     assert merging.check(merging.SHARP * (1 + Rational(1, 10**30))).verdict == "refuted"
@@ -75,6 +82,9 @@ def test_schedules_are_checked_against_each_condition():
         (lambda n: 0.5, 100, "refuted"),
         (lambda n: np.log(n) / 20, 400, "inconclusive"),
         (lambda n: 1, 3, "inconclusive"),
+        (lambda n: 0.9, 400, "inconclusive"),
+        ({100: 1, 1000: 0.99, 10_000: 0.95, 100_000: 0.88}.get, 200, "inconclusive"),
+        ({100: 0.8, 1000: 0.1, 10_000: 0.4, 100_000: 0.7}.get, 200, "inconclusive"),
     ],
 )
 def test_a_probability_that_tends_to_one(chance, reps, verdict):

@@ -158,6 +158,39 @@ def test_groups_are_never_pooled_unasked():
     }
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        asy.sweep(
+            lambda n, rng, a: rng.random() / n**a, [1, 9, 81], [9, 6, 3], factors={"a": [1, 2]}
+        ),
+        long(errors()).assign(rep=range(240), method=["ols", "knn"] * 120),
+        long(errors()).assign(method=np.repeat(["ols", "knn"] * 4, 30)),
+        long(errors(reps=5)).drop(columns="rep").assign(d=[1, 2, 3, 5, 10] * 8),
+        pd.DataFrame(errors(reps=3), pd.Index(N, name="n"), ["d=1", "d=2", "d=3"]),
+        pd.DataFrame(errors(reps=2).T, columns=N).assign(**{"": ["ols", "knn"]}),
+    ],
+)
+def test_other_ways_of_holding_several_methods_are_not_pooled_either(table):
+    with pytest.raises(asy.InputError, match=r"--by|--error"):
+        asy.fit_rate(table)
+
+
+def test_columns_that_only_describe_a_replicate_are_no_groups():
+    rng = np.random.default_rng(0)
+    extra = {"status": rng.choice(["ok", "cap"], 240, p=[0.8, 0.2]), "steps": rng.poisson(5, 240)}
+    frame = long(errors()).assign(**extra).rename(columns={"error": "se"})
+    assert asy.fit_rate(frame, "se").slope == asy.fit_rate(N, errors()).slope
+
+
+def test_a_bound_is_not_supported_while_the_error_turns_upwards():
+    curve = (1 / N + 3e-10 * N)[:, None]
+    rates = [
+        asy.fit_rate(N, errors(seed, 0, 100) * curve, theory="O(n^-1/2)") for seed in range(20)
+    ]
+    assert "supported" not in {rate.verdict for rate in rates}
+
+
 def test_a_study_is_read_directly_and_drawn_on_the_users_axes():
     study = asy.sweep(lambda n, rng: abs(rng.normal()) / n**0.5, [100, 1000, 10_000], 200)
     rate, ax = asy.fit_rate(study, theory="n^-1/2"), Figure().subplots()
@@ -178,7 +211,7 @@ def test_a_study_is_read_directly_and_drawn_on_the_users_axes():
         ([1, 2, 3], np.ones((3, 3)), {}, "--axis"),
         ([1, 2, 3], [np.nan] * 3, {}, "three sizes"),
         ([1, 2, 3], [3, 2, 1], {"theory": "log(n)/n"}, "at n = 1"),
-        ([1, 2, 3], [3, 2, 1], {"theory": "n^-1/d"}, "give d a value"),
+        ([1, 2, 3], [3, 2, 1], {"theory": "n^(-1/d)"}, "give d a value"),
         ([1, 2, 3], [3, 2, 1], {"statistic": "mode"}, "mean, median"),
     ],
 )

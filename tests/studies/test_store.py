@@ -1,6 +1,7 @@
 import importlib
 import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -63,6 +64,10 @@ def test_an_edited_trial_starts_afresh_and_the_old_results_stay(tmp_path):
         "import pandas as pd\nT = pd.DataFrame(dict(a=['x{}']))\ndef trial(n, rng): return len(T)",
         "import functools\n@functools.cache\ndef g(): return {}\ndef trial(n, rng): return g()",
         "@np.vectorize\ndef g(x): return {}\ndef trial(n, rng): return g(n)",
+        "LOSS = [np.abs, np.square][{} - 3]\ndef trial(n, rng): return LOSS(n)",
+        "def fit(): return {}\ndef trial(n, rng): return globals()['fit']()",
+        "import typing\nclass P(typing.NamedTuple):\n def f(self): return {}\ntrial = P().f",
+        "def trial(n, rng): return trial.scale\ntrial.scale = {}",
         "import torch\nW = torch.ones(3) * {}\ndef trial(n, rng): return W.sum()",
     ],
 )
@@ -78,7 +83,12 @@ def test_comments_docstrings_and_unused_names_are_no_edit():
 
 
 @pytest.mark.parametrize(
-    "use", ["import helpers; return helpers.f()", "from helpers import f; return f()"]
+    "use",
+    [
+        "import helpers; return helpers.f()",
+        "from helpers import f; return f()",
+        "import helpers; return getattr(helpers, 'f')()",
+    ],
 )
 def test_an_edit_to_a_module_imported_inside_the_trial_is_seen(tmp_path, monkeypatch, use):
     monkeypatch.syspath_prepend(tmp_path)
@@ -108,6 +118,22 @@ def test_failures_are_stored_and_retried_on_their_own_seeds(tmp_path):
     assert_frame_equal(
         asy.sweep(trial, retry=True, **options).frame, asy.sweep(trial, [1], 12).frame
     )
+
+
+def test_a_store_of_two_trials_asks_which(tmp_path, command):
+    for power in (1, 2):
+        asy.sweep(lambda n, rng, p=power: n**-p, [1, 2, 4], 1, seed=power, store=tmp_path / "s.db")
+    assert "--experiment" in command("rate", tmp_path / "s.db").err
+    assert command("rate", tmp_path / "s.db", "--experiment", 1, "--json").json[
+        "slope"
+    ] == pytest.approx(-1)
+
+
+def test_two_runs_may_share_a_store(tmp_path):
+    run = partial(asy.sweep, draw, [1, 2], store=tmp_path / "s.db")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(run, [3000, 4000]))
+    assert_frame_equal(asy.Study.load(tmp_path / "s.db").frame, asy.sweep(draw, [1, 2], 4000).frame)
 
 
 def foreign_database(path):

@@ -49,6 +49,7 @@ def check(run: asy.Run, conditions: Callable[[asy.TanhNetwork], bool]) -> asy.Ev
         f"{len(rows):,} networks, {(~minimal).sum():,} of which are not minimal.",
         {"networks": len(rows), "agreed": int(agreed.sum())},
         [Figure([plot], "Each point is a network. Those at the bottom are at round-off or zero.")],
+        trusted=["That the independence seen for up to four nodes holds for any number."],
     )
 
 

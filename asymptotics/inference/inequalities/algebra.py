@@ -57,6 +57,20 @@ def suspects(statement: Statement) -> Iterator[Point]:
         yield dict.fromkeys(statement.ranges, value)
 
 
+def poles(statement: Statement) -> Iterator[Point]:
+    """For one variable, the real roots of the divisors that are polynomials of low degree."""
+    terms = [statement.inequality.small, statement.inequality.large]
+    for term in terms if len(statement.ranges) == 1 else []:
+        terms += term.parts
+        if term.head == "/" and term.parts[1].variables:
+            divisor = term.parts[1].to_sympy(dict.fromkeys(statement.ranges, x := sympy.Dummy()))
+            if divisor.is_polynomial(x) and _terms_when_expanded(divisor) < 10:
+                roots = sympy.roots(divisor, x, cubics=False, quartics=False, filter="R")
+                yield from (
+                    dict.fromkeys(statement.ranges, root) for root in roots if not root.has(sympy.I)
+                )
+
+
 def _shifted(name: str, span: Range) -> sympy.Expr:
     """The variable as its distance from a finite end. Ignoring the other end only widens it."""
     lower = span.low.is_finite and (span.low >= 0 or not span.high.is_finite)

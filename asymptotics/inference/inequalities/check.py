@@ -59,9 +59,9 @@ def check(
                     break
     except OutOfTime:
         summary = f"No counterexample or proof was found within the time limit of {seconds:g} s."
-        results.append(
+        results = [
             InequalityCheck(cases[min(len(results), len(cases) - 1)], Verdict.INCONCLUSIVE, summary)
-        )
+        ]
     verdict = Verdict.of_all(*(result.verdict for result in results))
     weakest = [result for result in results if result.verdict is verdict]
     result = max(weakest[::-1], key=lambda each: each.best_constant or 0)
@@ -93,6 +93,7 @@ def _cases(claim: Any, spans: Mapping[str, Any], given: Any) -> tuple[list[State
     for ranges, symbols in _lengths(spans):
         conditions = tuple(Inequality.read(_called(given, symbols)))
         relation = _called(claim, symbols)
+        _check_assumptions(relation, ranges)
         for fixed, closed, all_tried in _without_sums(relation, ranges):
             complete &= all_tried
             for inequality in Inequality.read(closed):
@@ -104,6 +105,19 @@ def _cases(claim: Any, spans: Mapping[str, Any], given: Any) -> tuple[list[State
     if not cases:
         raise InputError("there is no inequality to check")
     return cases, complete
+
+
+def _check_assumptions(relation: Any, ranges: Mapping[str, Range]) -> None:
+    """sympy rewrites a claim by its symbols' assumptions, so the ranges must respect them."""
+    for x in getattr(relation, "free_symbols", ()):
+        span = ranges.get(x.name)
+        if span and (
+            (x.is_integer and not span.integer)
+            or (x.is_nonnegative and span.low < 0)
+            or (x.is_nonpositive and span.high > 0)
+            or (x.is_nonzero and sympy.S.Zero in span)
+        ):
+            raise InputError(f"the range {span} breaks the assumptions of the symbol {x}")
 
 
 def _lengths(spans: Mapping[str, Any]) -> Iterator[tuple[dict[str, Range], dict[str, Any]]]:
@@ -133,6 +147,10 @@ def _called(claim: Any, symbols: Mapping[str, Any]) -> Any:
     if isinstance(claim, list | tuple):
         return [_called(part, symbols) for part in claim]
     if not callable(claim):
+        if isinstance(claim, sympy.logic.boolalg.BooleanAtom):
+            raise InputError(
+                f"sympy has already made this {claim}: use symbols with no assumptions"
+            )
         return claim
     names = inspect.signature(claim).parameters
     if missing := sorted(names.keys() - symbols.keys()):

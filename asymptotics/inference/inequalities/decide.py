@@ -77,6 +77,7 @@ def _searched(
     yield from read(search.landmark_points(statement, rng))
     cloud = search.Cloud(statement, rng)
     yield from read(itertools.chain(cloud.lowest(), cloud.undefined(), algebra.suspects(statement)))
+    yield from read(algebra.poles(statement))
     inner = [r for r in so_far if r.holds and _interior(statement, r.point)]
     starts = [
         min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.large - r.small) if inner

@@ -57,6 +57,8 @@ def as_range(given: Any, name: str) -> Range:
     text, _, kind = str(given).replace(" ", "").partition(":")
     if kind.lower() not in ("", "int", "integer", "real"):
         raise InputError(f"the range of {name} must end in :int or :real, not :{kind}")
+    if "..." in text:
+        raise InputError(f"write the range of {name} with two dots, as in 0..1 or 0..0.5")
     parts = PARTS.fullmatch(text)
     groups = (
         [part for part in parts.groups() if part is not None] if parts else [text, "", "", text]

@@ -34,7 +34,7 @@ class Inequality:
         """From text, where a chain a <= b < c gives two, or from sympy."""
         if isinstance(claim, sympy.And | list | tuple):
             return [link for part in getattr(claim, "args", claim) for link in cls.read(part)]
-        if isinstance(claim, bool | sympy.logic.boolalg.BooleanAtom):
+        if isinstance(claim, sympy.logic.boolalg.BooleanAtom):
             return [cls(Term("number", text=str(int(not claim))), Term("number", text="0"), False)]
         if isinstance(claim, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
             small, large = map(Term.from_sympy, (claim.lts, claim.gts))

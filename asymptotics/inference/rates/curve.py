@@ -81,11 +81,14 @@ class Curve:
         weights[start:stop] = centred / (centred @ centred)
         return weights
 
+    def start_of_last(self, share: float) -> int:
+        """The first size in this share of the range of log n, at its top. It leaves two or more."""
+        start = np.searchsorted(self.x, self.x[-1] - share * np.ptp(self.x) - 1e-9)
+        return int(min(start, len(self.x) - 2))
+
     @property
     def middle(self) -> int:
-        """Where the upper half of the range of log n starts."""
-        start = np.searchsorted(self.x, (self.x[0] + self.x[-1]) / 2 - 1e-9)
-        return int(min(start, len(self.x) - 2))
+        return self.start_of_last(1 / 2)
 
     def contrast(self, weights: Array) -> Contrast:
         shared, own = np.sum((self.shared @ weights) ** 2), weights**2 * self.own
@@ -137,7 +140,8 @@ class Curve:
         size, known = len(self.x), bool(self.variances.any())
         if known and size < 6:
             return self
-        basis = self.polynomials[: 2 if size < 5 else 3 if size < 7 else 4]
+        terms = size - 2 if known else 2 if size < 5 else 3 if size < 7 else 4
+        basis = self.polynomials[:terms]
         residuals, freedom = self.y - basis.T @ (basis @ self.y), size - len(basis)
         seen = residuals @ residuals
         expected = max(self.variances.sum() - np.trace(self.covariance(basis)), 0)

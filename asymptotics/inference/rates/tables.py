@@ -17,6 +17,7 @@ ERRORS = (
 )
 REPLICATES = (("replicate", "rep", "replication", "repetition"), ("seed",), ("run", "trial", "sim"))
 STANDARD_ERRORS = (("se", "sem", "stderr", "stderror", "standarderror", "mcse"),)
+STEMS = {"", "v", "x", "r", "col", "column", "iter", "simulation", *ERRORS[0]}.union(*REPLICATES)
 NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d*)?(?:[eE]\+?\d+)?)")
 
 
@@ -27,6 +28,7 @@ def is_table(value: Any) -> bool:
 def as_frame(table: Any) -> pd.DataFrame:
     """A DataFrame from one, a dict of columns or a Study. A named index becomes columns."""
     frame = pd.DataFrame(getattr(table, "frame", table))
+    frame.attrs = getattr(getattr(table, "frame", table), "attrs", {})
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(named) if named else frame
     if frame.columns.has_duplicates:
@@ -75,7 +77,11 @@ def from_table(
     label = pick(frame, replicate, REPLICATES, "--replicate")
     if size is None:
         return _sizes_across(frame, label), "error"
-    spread = pick(frame, standard_error, STANDARD_ERRORS, "--se")
+    summary = frame[size].is_unique and columns.plain(error) not in STANDARD_ERRORS[0]
+    spread = pick(frame, standard_error, STANDARD_ERRORS if summary else (), "--se")
+    for factor in () if pool else frame.attrs.get("factors", ()):
+        if factor in frame and frame[factor].nunique() > 1:
+            raise _groups_error(frame[factor])
     rest = frame.drop(columns=[name for name in (size, label, spread) if name is not None])
     value = pick(rest, error, ERRORS, "--error")
     numeric = [name for name in rest if name != "" and _mostly_numbers(rest[name])]
@@ -115,8 +121,12 @@ def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
         return frame.set_axis(["n", "error"], axis=1)
     found = {name: NUMBERED.fullmatch(str(name)) for name in frame if name not in ("", label)}
     sizes = {name: float(match[2]) for name, match in found.items() if match}
-    if len(sizes) < max(len(found), 3) or _counting(list(sizes)):
+    if len(sizes) < max(len(found), 3) or (np.diff(list(sizes.values())) == 1).all():
         raise InputError(f"choose the column of sample sizes with --n: {columns.listed(frame)}")
+    if "" in frame and not _mostly_numbers(frame[""]) and not _counting(frame[""].tolist()):
+        raise InputError(
+            f"the rows are {columns.listed(frame[''])}: name that column and give --by"
+        )
     return _from_matrix(pd.Series(sizes.values()), frame[list(sizes)], 1)
 
 
@@ -125,8 +135,7 @@ def _counting(names: Sequence[Any]) -> bool:
     found = [match for name in names if (match := NUMBERED.fullmatch(str(name)))]
     stems = {columns.plain(match[1]) for match in found}
     steps = np.diff([float(match[2]) for match in found])
-    other = stems & {"method", "model", "estimator", "algorithm", "l"}
-    return len(found) == len(names) and len(stems) == 1 and not other and (steps == 1).all()
+    return len(found) == len(names) and len(stems) == 1 and stems <= STEMS and (steps == 1).all()
 
 
 def _mostly_numbers(column: pd.Series) -> bool:
@@ -136,19 +145,29 @@ def _mostly_numbers(column: pd.Series) -> bool:
 
 def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) -> None:
     """Stop where pooling would mix the errors of several methods or settings into one curve."""
-    if label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates:
-        return
+    told_apart = label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates
     for name in rest:
-        levels = rest[name].nunique()
-        if name == "" or not 2 <= levels <= min(100, len(n) / 3):
-            continue
-        counts = pd.crosstab(n.to_numpy(), rest[name].to_numpy())
-        crossed = ((counts > 0).sum() >= 3).sum() >= 2 and (counts > 0).sum(axis=1).max() >= 2
-        balanced = len(np.setdiff1d(counts, 0)) <= 2 and (counts > 0).mean(axis=None) > 0.75
         numeric = _mostly_numbers(rest[name])
-        numbering = numeric and levels >= 5 and label is None and counts.max(axis=None) == 1
-        if crossed and (balanced or not numeric) and not numbering:
-            raise InputError(
-                f"the column {name} splits the rows into {levels} groups: "
-                f"give --by {name} for a rate each, or --pool to mix them"
-            )
+        if (name == "" and numeric) or not 2 <= rest[name].nunique() <= min(100, len(n) / 3):
+            continue
+        counts = rest[name].groupby([n.to_numpy(), rest[name].to_numpy()]).size()
+        cells = counts.groupby(level=0)
+        if (counts.groupby(level=1).size() >= 3).sum() < 2:
+            continue
+        balanced = (cells.min() >= 0.7 * cells.max()).all()
+        if numeric:
+            levels = np.unique(pd.to_numeric(rest[name], errors="coerce"))
+            numbering = len(levels) >= 5 and (np.diff(levels) == 1).all() and counts.max() == 1
+            crossed = cells.size().median() >= max(2, len(levels) / 2)
+            if crossed and balanced and not (numbering and label is None):
+                raise _groups_error(rest[name])
+        elif (balanced or not told_apart) and not _counting(rest[name].unique()[:5].tolist()):
+            raise _groups_error(rest[name])
+
+
+def _groups_error(column: pd.Series) -> InputError:
+    name = column.name or '""'
+    return InputError(
+        f"the column {name} splits the rows into {column.nunique()} groups: "
+        f"give --by {name} for a rate each, or --pool to mix them"
+    )

@@ -68,7 +68,15 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
             Verdict.SUPPORTED,
             "the error falls at least as fast" if bound else "the slopes agree",
         )
-    if (bent or closing) and resolved(tail) and missed(limiting_slope(ratio)) <= TOLERANCE:
+    last = ratio.contrast(ratio.slope_weights(ratio.start_of_last(1 / 4)))
+    astray = excess(last.value) > TOLERANCE + last.radius(0.95)
+    returning = not astray or (closing and last.value * gap.value > 0)
+    if (
+        (bent or closing)
+        and returning
+        and resolved(tail)
+        and missed(limiting_slope(ratio)) <= TOLERANCE
+    ):
         return Verdict.SUPPORTED, "the curve bends, but its limiting slope is consistent with it"
     if bent or closing:
         return Verdict.INCONCLUSIVE, "the slope is still changing, so larger n is needed"
