@@ -6,6 +6,8 @@ from pathlib import Path
 import matplotlib
 import pytest
 
+import asymptotics
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,3 +22,8 @@ def test_page(page, tmp_path, monkeypatch):
     namespace = {"__name__": "__main__"}
     for example in re.findall(r"^```python\n(.*?)^```", text, flags=re.DOTALL | re.MULTILINE):
         exec(compile(example, page.name, "exec"), namespace)
+
+
+def test_the_reference_lists_every_public_name():
+    text = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert [name for name in asymptotics.__all__ if f"`{name}`" not in text] == []
