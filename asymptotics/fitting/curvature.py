@@ -71,5 +71,7 @@ def restricted(inverse: Array, keep: NDArray[np.bool_]) -> Array:
     """From A⁻¹, the inverse of A without the rows and columns of the nodes that are not kept."""
     live = keep.repeat(len(inverse) // len(keep))
     gone = inverse[~live]
-    across = gone[:, live]
-    return inverse[live][:, live] - across.T @ np.linalg.solve(regular(gone[:, ~live]), across)
+    across = gone.compress(live, axis=1)
+    kept = inverse[live].compress(live, axis=1)
+    kept -= across.T @ (np.linalg.inv(regular(gone[:, ~live])) @ across)
+    return kept

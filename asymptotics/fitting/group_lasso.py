@@ -11,7 +11,7 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.newton import Descent, Goal
-from asymptotics.fitting.objective import Point
+from asymptotics.fitting.objective import Point, capacity
 from asymptotics.fitting.search import Search
 from asymptotics.fitting.threads import solver_mode
 from asymptotics.networks.tanh import TanhNetwork
@@ -37,9 +37,10 @@ def fit_group_lasso(
 
     X has shape (n, d), y shape (n,) and weights shape (hidden,). The data are used as given and
     b₂ is not penalised. An infinite weight pins its node at zero. With `search=False` this is
-    local descent from `start`, in which dead nodes stay dead. `restarts` repeats the work
-    from that many more random networks and keeps the lowest. The last descent stops at an
-    optimality residual of `tolerance`, or after `max_steps`.
+    local descent from `start`, in which dead nodes stay dead; the search also tries a random
+    network if `start` leaves room for more nodes. `restarts` repeats the work from that many
+    more random networks and keeps the lowest. The last descent stops at an optimality residual
+    of `tolerance`, or after `max_steps`.
     """
     return group_lasso_path(
         X,
@@ -86,6 +87,9 @@ def group_lasso_path(
     rng = np.random.default_rng(checks.whole("seed", seed, 0))
     first = None if start is None else checks.start_nodes(start, hidden, problem.inputs)
     starts = chain([first], repeat(None, checks.whole("restarts", restarts, 0)))
+    if search and start is not None and start.live < capacity(prices[0]):
+        # Moves add one node at a time, and seldom find it among many inputs.
+        starts = chain([None], starts)
     with solver_mode():
         paths = [_path(Search(problem, rng), nodes, prices, goal, search) for nodes in starts]
     return [min((path[index] for path in paths), key=lambda fit: fit.objective) for index in order]

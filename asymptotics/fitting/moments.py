@@ -70,7 +70,7 @@ def correlations(fit: Evaluation, units: Array) -> Array:
 
 def _times_transpose(a: Tensor, p: int) -> Tensor:
     """a @ a[:p].T. torch has no symmetric product, so large ones are split to use the symmetry."""
-    if p < 100:
+    if p < 100 or a.shape[1] < 500:
         return torch.mm(a, a[:p].T)
     half = p // 2
     product = a.new_empty((len(a), p))

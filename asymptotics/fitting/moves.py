@@ -58,10 +58,10 @@ class Neighbourhood:
         )
         self.deletions = _Deletions(point.nodes, point.costs, inverse.full())
 
-    def prunings(self, limit: float) -> Iterator[Move]:
-        """One move that removes node after node, if at least two pass the limit."""
+    def prunings(self, limit: float, keep: int = 0) -> Iterator[Move]:
+        """One move that removes node after node, down to `keep`, if at least two pass the limit."""
         left, price = self.deletions, 0.0
-        while candidates := left.below(limit):
+        while len(left.nodes) > keep and (candidates := left.below(limit)):
             left, price = left.without(candidates[0]), price + left.prices[candidates[0]]
         if len(left.nodes) < len(self.point.nodes) - 1:
             yield left.move(price)

@@ -30,7 +30,7 @@ class Goal:
 
 def curvature_rows(point: Point) -> int:
     """The size of the subsample that estimates the Gauss–Newton matrix."""
-    return max(900, 8 * point.nodes.size)
+    return max(900, 4 * point.nodes.size)
 
 
 class Descent:
@@ -42,24 +42,24 @@ class Descent:
         self.problem, self.point = problem, point
         self.steps = 0  # in the latest run
         self._damping = FIRST_DAMPING
-        self._inverse = None if len(point.held) else inverse
+        self.inverse = None if len(point.held) else inverse
         self._radius = LONGEST_STEP
         self._age = 0  # steps since the factorisation
 
     def run(self, goal: Goal) -> Point:
         self.steps = failures = factorisations = 0
         while self.steps < goal.steps and failures < 12 and self.point.residual > goal.residual:
-            if self._inverse is None or self._age >= self._lifetime():
+            if self.inverse is None or self._age >= self._lifetime():
                 # A polish that drags on gets its curvature from ever more rows.
                 factorisations += 1
-                self._inverse = self._factorise(factorisations // 2 if goal.residual else 0)
-            direction = self._inverse.step(self.point.gradient)
+                self.inverse = self._factorise(factorisations // 2 if goal.residual else 0)
+            direction = self.inverse.step(self.point.gradient)
             promise = -blas.ddot(direction, self.point.gradient)
             if self._age and promise < goal.gain:
                 break
             if self._age > 1 and self.point.value - OPTIMISM * promise > goal.bar:
                 break
-            failures = 0 if self._step(direction, self._inverse) else failures + 1
+            failures = 0 if self._step(direction, self.inverse) else failures + 1
             self.steps += 1
         return self.point
 
@@ -67,7 +67,7 @@ class Descent:
         """Run in float32 as far as its rounding allows, then on to the goal in float64."""
         floor = 30 * self.point.error.rounding * self.problem.variance
         self.run(Goal(min(goal.steps // 2, 200), max(0.5 * goal.residual, floor)))
-        if self._inverse is None:  # steps failed, perhaps only for float32's sake
+        if self.inverse is None:  # steps failed, perhaps only for float32's sake
             self._damping = min(self._damping, FIRST_DAMPING)
         rough_steps, self.point = self.steps, self.point.using(self.problem.exact)
         self.run(Goal(goal.steps - rough_steps, goal.residual))
@@ -108,12 +108,12 @@ class Descent:
             if _is_lower(new, old):
                 self._radius = min(max(2 * radius, 0.05), LONGEST_STEP)
                 self.point, self._age = new, self._age + 1
-                self._inverse = inverse if smooth else _without_the_dead(inverse, old, new)
+                self.inverse = inverse if smooth else _without_the_dead(inverse, old, new)
                 return True
             if not self._age:
                 self._damping = 2 * inverse.damping
             direction, radius = inverse.step(old.gradient), 0.4 * length * longest
-        self._damping, self._inverse = min(10 * inverse.damping, 1e50), None
+        self._damping, self.inverse = min(10 * inverse.damping, 1e50), None
         return False
 
 

@@ -6,11 +6,13 @@ from itertools import islice
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.moves import Move, Neighbourhood, random_units, split_units
+from asymptotics.fitting.curvature import InverseHessian
+from asymptotics.fitting.moves import LARGE, Move, Neighbourhood, random_units, split_units
 from asymptotics.fitting.newton import Descent, Goal
 from asymptotics.fitting.objective import Point, Problem, capacity
 
 SETTLED = 1e-5  # relative promised gain at which two minima can be compared
+PLATEAU = 1e-3  # relative gain in a polish which shows that the descent had not settled
 BETTER = 3e-6  # relative gain that counts as a new minimum
 NARROWEST, WIDEST = 8, 20  # nodes of the random start; moves add or remove the rest
 CHEAP = 40  # parameters up to which trials cost so little that long shots get one
@@ -50,13 +52,17 @@ class Search:
         """A polished minimum for each of the increasing `prices`, each started at the last."""
         found: list[Descent] = []
         for price in prices:
-            found.append(self._minimum(nodes, price, goal, grow=not found))
+            found.append(self._improve(nodes, price, grow=not found))
             nodes = found[-1].point.nodes
-        for index in reversed(range(len(prices) - 1)):  # hand better minima back down the path
-            point, above = found[index].point, found[index + 1].point
-            value = above.fit.value + point.prices[above.slots] @ above.norms
-            if value < point.value * (1 - 1e-9):
-                found[index] = self._minimum(above.nodes, prices[index], goal, grow=True)
+        above = None
+        for index in reversed(range(len(prices))):  # hand better minima back down the path
+            descent, price = found[index], prices[index]
+            rival = above.fit.value + price[above.slots] @ above.norms if above else np.inf
+            if rival > descent.point.value * (1 - PLATEAU):  # or the polish would go to waste
+                descent = self._finish(descent, goal, grow=not index)
+            if above and rival < descent.point.value * (1 - 1e-9):
+                descent = self._finish(self._improve(above.nodes, price, True), goal, grow=True)
+            found[index], above = descent, descent.point
         return found
 
     def _warm_up(self, problem: Problem, nodes: Array, level: float, steps: int = 40) -> Point:
@@ -65,25 +71,27 @@ class Search:
         self._remember(point.nodes)
         return point
 
-    def _minimum(self, nodes: Array, prices: Array, goal: Goal, grow: bool) -> Descent:
-        """Search and polish; again if the polish shows that the search had paused on a plateau."""
-        for _ in range(3):
-            descent = self._improve(nodes, prices, grow)
+    def _finish(self, descent: Descent, goal: Goal, grow: bool) -> Descent:
+        """Polish; search again if the polish shows that the search had paused on a plateau."""
+        for _ in range(2):
             settled = descent.point.value
-            nodes = descent.polish(goal).point.nodes
-            if descent.point.value >= settled * (1 - 100 * SETTLED) or descent.steps >= goal.steps:
-                break
-        return descent
+            point = descent.polish(goal).point
+            if point.value >= settled * (1 - PLATEAU) or descent.steps >= goal.steps:
+                return descent
+            descent = self._improve(point.nodes, point.prices, grow, descent.inverse)
+        return descent.polish(goal)
 
-    def _improve(self, nodes: Array, prices: Array, grow: bool) -> Descent:
+    def _improve(
+        self, nodes: Array, prices: Array, grow: bool, inverse: InverseHessian | None = None
+    ) -> Descent:
         """Descend from `nodes`, then make moves until none of the promising ones helps."""
         problem = self.problem
         point = Point.cheapest(problem.rough, nodes, prices)
         self._remember(point.nodes)
-        best = self._settle(Descent(problem, point))
+        best, removed = self._settle(Descent(problem, point, inverse)), 0
         for _ in range(10 + 3 * len(prices)):
             bar = best.point.value * (1 - BETTER)
-            for move in self._moves(best.point, grow):
+            for move in self._moves(best.point, grow, removed):
                 point = Point.cheapest(problem.rough, move.nodes, prices)
                 if point.value > bar + 3 * move.price and point.nodes.size > CHEAP:
                     continue  # the first-order answer was far off
@@ -91,7 +99,7 @@ class Search:
                 trial = self._settle(Descent(problem, point, inverse), bar)
                 if trial.point.value < bar:
                     self._remember(best.point.nodes)
-                    best = trial
+                    best, removed = trial, len(best.point.nodes) - len(move.nodes)
                     break
             else:
                 break
@@ -107,15 +115,22 @@ class Search:
             descent = Descent(self.problem, Point.cheapest(point.error, point.nodes, point.prices))
         return descent
 
-    def _moves(self, point: Point, grow: bool) -> Iterator[Move]:
-        """The moves worth a trial; additions only if `grow`, as a rising penalty needs none."""
+    def _moves(self, point: Point, grow: bool, removed: int) -> Iterator[Move]:
+        """The moves worth a trial, after one that `removed` so many nodes.
+
+        Additions come only if `grow`, as a rising penalty needs none.
+        """
         problem = self.problem
         if not capacity(point.prices):
             return
         if len(point.nodes) and point.value > problem.null_error:
             yield Move(point.nodes[:0], np.inf)
         near = Neighbourhood(problem, point, self._candidates(point) if grow else None)
-        yield from near.prunings(limit=-0.5)
+        if removed > 0 and point.nodes.size > LARGE:  # rounds are dear, so double the stride
+            count = len(point.nodes)
+            yield from near.prunings(limit=0.2, keep=count - min(2 * removed, count // 3))
+        else:
+            yield from near.prunings(limit=-0.5)
         if grow and point.nodes.size <= CHEAP:
             yield from islice(near.removals(limit=1.0), 3)
             yield from islice(near.additions(limit=0.8), 2)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from asymptotics.fitting import moves
+from asymptotics.fitting import moves, search
 from asymptotics.fitting.curvature import InverseHessian, restricted
 from asymptotics.fitting.group_lasso import fit_group_lasso, group_lasso_path
+from asymptotics.fitting.newton import Goal
 from asymptotics.fitting.objective import Point, Problem
 from asymptotics.networks.tanh import TanhNetwork
 
@@ -50,6 +51,32 @@ def test_the_first_removal_merges_two_halves_of_a_node():
     assert not list(neighbourhood(TRUTH.nodes).removals(limit=1))
 
 
+def test_a_pruning_leaves_the_nodes_it_must_keep():
+    near = neighbourhood([*TRUTH.nodes, (0.1, 0.2, 0, 0.01), (0.2, -0.1, 0, 0.01)])
+    np.testing.assert_allclose(next(near.prunings(np.inf, keep=3)).nodes, TRUTH.nodes, atol=0.05)
+    assert not len(next(near.prunings(np.inf)).nodes)
+    assert not list(near.prunings(np.inf, keep=4))
+
+
+@pytest.mark.parametrize("live", [0, 1])
+def test_moves_alone_grow_a_network_on_few_inputs(live):
+    X, y = sample(2000)
+    searcher = search.Search(Problem(X, y, np.inf, "cpu"), np.random.default_rng(0))
+    (found,) = searcher.path(TRUTH.nodes[:live], [np.full(6, 0.005)], Goal(2000, 1e-6))
+    oracle = fit_group_lasso(X, y, 6, 0.005, start=TRUTH, search=False)
+    assert found.point.value == pytest.approx(oracle.objective, abs=1e-8)
+
+
+def test_a_start_with_room_to_grow_is_no_worse_than_none_on_many_inputs():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 13))
+    y = TanhNetwork.from_nodes(rng.normal(size=(30, 15)))(X)
+    y /= y.std()
+    narrow = fit_group_lasso(X, y, 10, 0.03).network
+    warm, cold = (fit_group_lasso(X, y, 10, 0.003, start=start) for start in (narrow, None))
+    assert warm.network.live > 2 * narrow.live and warm.objective <= cold.objective
+
+
 def test_an_addition_is_offered_only_where_a_node_is_missing():
     X, y = sample(500, noise=0)
 
@@ -76,6 +103,7 @@ def test_trials_may_start_on_the_old_inverse(monkeypatch):
     X, y = sample(1000)
     thirds = TanhNetwork.from_nodes(np.repeat(TRUTH.nodes * [1, 1, 1, 1 / 3], 3, axis=0))
     monkeypatch.setattr(moves, "LARGE", 0)
+    monkeypatch.setattr(search, "LARGE", 0)
     fit = fit_group_lasso(X, y, 9, 0.005, start=thirds)
     oracle = fit_group_lasso(X, y, 9, 0.005, start=TRUTH, search=False)
     assert fit.objective == pytest.approx(oracle.objective, abs=1e-9)
