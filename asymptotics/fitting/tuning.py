@@ -128,10 +128,7 @@ class Tuner:
         fits = self._path(grid)
         while grid[-1] > self._floor(fits[-1].mean_squared_error) and not self._too_wide(fits):
             grid, last = np.append(grid, grid[-1] / RATIO), fits[-1].network
-            tries = self._path(grid[-1:], start=last) if last.live else []
-            if not tries or tries[0].network.live <= last.live < last.hidden:
-                tries += self._path(grid[-1:])  # with many inputs, new nodes are hard to find
-            fits.append(min(tries, key=lambda fit: fit.objective))
+            fits += self._path(grid[-1:], start=last if last.live else None)
         return grid, fits
 
     def _too_wide(self, fits: Sequence[Fit]) -> bool:
