@@ -4,8 +4,6 @@ import difflib
 import importlib
 import pkgutil
 import re
-import sys
-import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.metadata import entry_points
@@ -14,6 +12,7 @@ from types import ModuleType
 
 from asymptotics.claims.claim import Claim, Control
 from asymptotics.claims.run import Run
+from asymptotics.claims.scripts import run_file
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence
 
@@ -73,19 +72,7 @@ def _of(source: ModuleType, claim: Claim) -> Claim:
 
 
 def _in_file(path: Path) -> list[Claim]:
-    """Run the file. It is left unimportable, so that its functions travel to workers by value."""
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    module = ModuleType(f"claims in {path.name}".replace(".", " "))
-    module.__file__, sys.modules[module.__name__] = str(path.absolute()), module
-    try:
-        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == module.__file__]
-        raise InputError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
-    finally:
-        del sys.modules[module.__name__]
+    module = run_file(path)
     values = [v for top in vars(module).values() for v in (top if type(top) is list else [top])]
     claims = {id(value): value for value in values if isinstance(value, Claim)}
     if not claims:

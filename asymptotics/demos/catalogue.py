@@ -2,12 +2,12 @@
 
 import importlib
 import inspect
-import runpy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from asymptotics.claims.scripts import run_file
 from asymptotics.demos.lesson import Demo, DemoResult
 from asymptotics.errors import InputError
 
@@ -47,9 +47,7 @@ def catalogue() -> dict[str, Entry]:
 def find(name: str | Path) -> Entry:
     """The entry of that name, or that of a Python file which defines `demo`."""
     if str(name).endswith(".py"):
-        if not Path(name).is_file():
-            raise InputError(f"there is no file {name}")
-        found = runpy.run_path(str(name)).get("demo")
+        found = getattr(run_file(Path(name)), "demo", None)
         if not isinstance(found, Demo):
             raise InputError(f"{name} must define demo = Demo(...), as --source shows")
         return Entry(found, Path(name), {})

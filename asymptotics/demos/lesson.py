@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,7 +60,7 @@ class Demo:
     largest_n: int = 10**5
 
     def run(self, seed: int = 0, **changes: Any) -> "DemoResult":
-        """The verdict is on the conclusion, whether or not the changes keep the assumptions."""
+        """The verdict is on the conclusion. Changes that break no assumption cannot refute it."""
         seeds.derive(seed, "")
         names = changing.names(self.settings)
         if unknown := changes.keys() - set(names):
@@ -73,7 +73,11 @@ class Demo:
         slide = self.experiment(chosen, seed)
         found = slide.finding if isinstance(slide.finding, Evidence) else slide.finding.evidence()
         figure, evidence = Figure(slide.plots, slide.caption), found.adding(**slide.numbers)
-        return DemoResult(self, chosen, seed, evidence, figure, (*broken, *slide.broken))
+        broken += slide.broken
+        if changes and not broken and evidence.verdict is Verdict.REFUTED:
+            summary = f"{evidence.summary} {PREMATURE}"
+            evidence = replace(evidence, verdict=Verdict.INCONCLUSIVE, summary=summary)
+        return DemoResult(self, chosen, seed, evidence, figure, tuple(broken))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,8 +106,6 @@ class DemoResult(Described):
         notes = [Text(f"Broken assumption: {literal(text)}.", "broken") for text in self.broken]
         if self.broken and self.verdict.holds:
             notes.append(Text(SURVIVES))
-        if not self.broken and self.verdict is Verdict.REFUTED:
-            notes.append(Text(PREMATURE, "unsure"))
         values = "; ".join(f"{name} = {text}" for name, text in self._settings().items())
         return [
             Heading(self.demo.title),

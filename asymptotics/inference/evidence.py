@@ -22,6 +22,9 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
     ERROR = "error"
 
+    def __repr__(self) -> str:
+        return repr(self.value)
+
     @property
     def holds(self) -> bool:
         return self in (Verdict.PROVED, Verdict.SUPPORTED)
@@ -77,6 +80,9 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         return self.low, self.high
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     def __str__(self) -> str:
         half_width = (self.high - self.low) / 2

@@ -6,7 +6,7 @@ Pass names that come from a user through `literal`.
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -23,6 +23,26 @@ def spans(text: str) -> Iterator[tuple[str, bool]]:
     """Split a string into (content, is it mathematics) pieces."""
     for index, piece in enumerate(re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", text, flags=re.DOTALL)):
         yield (piece, True) if index % 2 else (piece.replace(r"\$", "$"), False)
+
+
+class Described:
+    """A result that describes itself once, in blocks, and so prints and displays everywhere."""
+
+    def describe(self) -> "list[Block]":
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        from asymptotics.reporting.terminal import plain_text
+
+        return plain_text(self.describe())
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        from asymptotics.reporting.html import fragment
+
+        return fragment(self.describe())
 
 
 @record
@@ -78,20 +98,26 @@ Cell = str | Badge | Link
 
 
 @record
-class Table:
+class Table(Described):
     header: Many[str]
     rows: Many[Many[Cell]]
     caption: str = ""
     kind: Literal["table"] = "table"
 
+    def describe(self) -> "list[Block]":
+        return [self]
+
 
 @record
-class Figure:
+class Figure(Described):
     """Plots side by side, or stacked on a narrow screen."""
 
     plots: Many[Plot]
     caption: str = ""
     kind: Literal["figure"] = "figure"
+
+    def describe(self) -> "list[Block]":
+        return [self]
 
 
 Block = Annotated[
@@ -112,20 +138,3 @@ class Document:
     title: str
     blocks: Many[Block] = ()
     sections: Many[Section] = ()
-
-
-class Described:
-    """A result that describes itself once, in blocks, and so prints and displays everywhere."""
-
-    def describe(self) -> list[Block]:
-        raise NotImplementedError
-
-    def __str__(self) -> str:
-        from asymptotics.reporting.terminal import plain_text
-
-        return plain_text(self.describe())
-
-    def _repr_html_(self) -> str:
-        from asymptotics.reporting.html import fragment
-
-        return fragment(self.describe())

@@ -113,3 +113,8 @@ class Plot:
         from asymptotics.reporting.drawing import draw
 
         return draw(self, ax)
+
+    def _repr_svg_(self) -> str:
+        from asymptotics.reporting.drawing import image
+
+        return image(self, "svg").decode()

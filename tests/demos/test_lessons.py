@@ -67,7 +67,7 @@ def test_the_verdict_does_not_come_from_the_assumptions():
     assert harmless.broken and harmless.verdict == "supported"
     assert "sufficient without being needed" in str(harmless)
     early = asy.demo("hodges", theta=0.01)  # the threshold passes θ only at n = 10⁸
-    assert not early.broken and "may be too small" in str(early)
+    assert early.verdict == "inconclusive" and "may be too small" in early.evidence.summary
     assert asy.demo("hodges", theta=0.01, sizes=[10**9, 10**10, 10**11]).verdict == "supported"
 
 

@@ -117,6 +117,11 @@ def test_the_limiting_slope_sees_past_a_transient_and_a_plateau_refutes_a_bound(
     assert "cut-off" in plateau.warnings[0]
 
 
+def test_a_gap_that_is_closing_ever_faster_refutes_nothing():
+    n = np.geomspace(10, 1000, 9)
+    assert asy.fit_rate(n, 1 / (1 + n / 1000), theory="1/n").verdict == "inconclusive"
+
+
 def test_noisy_data_say_what_would_separate_two_rates():
     rate = asy.fit_rate(N[:4], errors(reps=10)[:4], theory="n^-1/2")
     assert rate.verdict == "inconclusive" and "needs n up to" in " ".join(str(rate).split())

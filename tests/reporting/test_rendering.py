@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import asymptotics as asy
 from asymptotics.reporting import Figure, Formula, Line, Plot, Table, Text, html, literal
 from asymptotics.reporting.document import Document, spans
+from asymptotics.reporting.terminal import plain_text
 
 
 @settings(derandomize=True, database=None)
@@ -37,3 +38,8 @@ def test_a_page_is_offline_escaped_and_leaves_matplotlib_alone():
 )
 def test_digits_match_the_interval(estimate, text):
     assert str(asy.Estimate(*estimate)) == text
+
+
+def test_the_terminal_shows_mathematics_without_changing_its_meaning():
+    formula = Formula(r"\frac{a + b}{2 n} \le \|\alpha\|^{-1/2}")
+    assert plain_text([formula]).split() == ["(a", "+", "b)/(2", "n)", "≤", "‖α‖^(-1/2)"]

@@ -60,7 +60,11 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
 
     if beyond(gap) and not closing:
         return Verdict.REFUTED, f"the error falls {pace(gap)}, with no sign that the gap closes"
-    if beyond(tail) and missed(limiting_slope(ratio, 0.995)) > margin:
+    # A gap that closes fast, and is not slowing down, may well close just beyond the data.
+    cubic = ratio.contrast(ratio.polynomials[min(3, len(ratio.n) - 1)])
+    slowing = -np.sign(bend.value) * cubic.value > cubic.radius(0.95)
+    racing = closing and not slowing and 0 < tail.value / (gap.value - tail.value or np.inf) < 8
+    if beyond(tail) and not racing and missed(limiting_slope(ratio, 0.995)) > margin:
         return Verdict.REFUTED, f"the error falls {pace(tail)}, even allowing a lower-order term"
     agrees = excess(gap.value) <= TOLERANCE + 1.6 * gap.radius(0.975)
     if agrees and resolved(gap) and not bent:
