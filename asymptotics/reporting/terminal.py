@@ -101,5 +101,5 @@ def _symbols(latex: str) -> str:
     own = [latex2text.MacroTextSpec("frac", fraction), latex2text.MacroTextSpec("|", "‖")]
     macros.add_context_category("own", macros=own, prepend=True)
     bracketed = re.sub(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}", script, latex)
-    spaces = {"between-macro-and-chars": False, "between-latex-constructs": True}
-    return latex2text.LatexNodes2Text(macros, strict_latex_spaces=spaces).latex_to_text(bracketed)
+    spaced = re.sub(r"(\\[a-zA-Z]+) ", r"\1{} ", bracketed)
+    return latex2text.LatexNodes2Text(macros, strict_latex_spaces=True).latex_to_text(spaced)
