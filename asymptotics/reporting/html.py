@@ -1,7 +1,8 @@
 """Render a document as one HTML file that needs no network and runs no script."""
 
-import base64
+import re
 from collections.abc import Sequence
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup, escape
@@ -55,4 +56,13 @@ def _picture(plot: Plot) -> Markup:
 
 
 def _data_uri(svg: bytes) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+    """Without comments, layout or needless digits, which are half of a report's size."""
+    text = re.sub(
+        r"<\?xml.*?>|<!DOCTYPE.*?>|<!--.*?-->|<metadata>.*?</metadata>",
+        "",
+        svg.decode(),
+        flags=re.DOTALL,
+    )
+    text = re.sub(r' (?:d|x|y)="[^"]*"', lambda at: re.sub(r"(\.\d\d)\d+", r"\1", at[0]), text)
+    text = " ".join(text.split()).replace("> <", "><").replace('"', "'")
+    return Markup("data:image/svg+xml,{}").format(Markup(quote(text, safe=" '=:;/,()")))
