@@ -24,14 +24,6 @@ MAX_FLIPS = 32
 TINY = 1e-9
 
 
-def regular_law(truth: ReluNetwork, inputs: Any) -> Any:
-    """χ² with k⁰(d + 1) + 1 degrees of freedom: the law with no unit to spare.
-
-    `inputs` is a frozen continuous scipy distribution.
-    """
-    return stats.chi2(_tangent_basis(truth, quantile_nodes(inputs)).shape[1])
-
-
 @dataclass(frozen=True, eq=False)
 class ExtraUnitLaw:
     """χ² with `df` degrees of freedom, plus an independent sup G²."""

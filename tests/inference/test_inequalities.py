@@ -7,12 +7,13 @@ import pytest
 import sympy
 
 import asymptotics as asy
-from asymptotics.inference.formulas import FUNCTIONS, parse
+from asymptotics.inference.formulas import parse
 from asymptotics.inference.inequalities import algebra
 from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.ranges import as_range
 from asymptotics.inference.inequalities.statement import Inequality, Statement
 from asymptotics.inference.inequalities.subdivision import Subdivision
+from asymptotics.inference.terms import FUNCTIONS
 from asymptotics.inference.time_limit import OutOfTime, time_limit
 from tests.inference.inequality_cases import FALSE, TRUE
 

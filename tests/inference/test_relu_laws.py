@@ -6,16 +6,17 @@ from scipy import integrate, stats
 from asymptotics.errors import InputError
 from asymptotics.fitting.relu import relu_gain
 from asymptotics.inference.relu_hinges import RATIO, hinge_geometry
-from asymptotics.inference.relu_laws import extra_unit_law, finite_support_law, regular_law
+from asymptotics.inference.relu_laws import extra_unit_law, finite_support_law
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
 UNIFORM = stats.uniform()
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
+LATE = Kinks((0.8, 0.9))
 
 
 def test_each_true_unit_adds_two_degrees_of_freedom():
     two = ReluNetwork.from_kinks([0.3, 0.6], [1, 2])
-    assert [regular_law(f, UNIFORM).mean() for f in (ZERO, BEND, two)] == [1, 3, 5]
+    assert [extra_unit_law(f, UNIFORM, LATE).df for f in (ZERO, BEND, two)] == [1, 3, 5]
 
 
 def test_restricted_kink_matches_an_independent_simulation_and_davies_s_bound():
@@ -83,10 +84,13 @@ def test_a_saturated_model_gives_chi_squared():
         (lambda: extra_unit_law(ZERO, UNIFORM, Kinks((0.5, 1))), "no finite limit"),
         (lambda: extra_unit_law(BEND, UNIFORM, Kinks((0.1, 0.5))), "no finite limit"),
         (lambda: extra_unit_law(ZERO, UNIFORM, Kinks((1e-4, 0.5))), "0.5%"),
-        (lambda: regular_law(ReluNetwork.from_kinks([0.3, 0.6], [1, -1]), UNIFORM), "second"),
-        (lambda: regular_law(ReluNetwork.from_kinks([2], [1]), UNIFORM), "minimal"),
-        (lambda: regular_law(BEND, stats.cauchy()), "variance"),
-        (lambda: regular_law(BEND, stats.poisson(1)), "continuous"),
+        (
+            lambda: extra_unit_law(ReluNetwork.from_kinks([0.3, 0.6], [1, -1]), UNIFORM, LATE),
+            "second",
+        ),
+        (lambda: extra_unit_law(ReluNetwork.from_kinks([2], [1]), UNIFORM, LATE), "minimal"),
+        (lambda: extra_unit_law(BEND, stats.cauchy(), LATE), "variance"),
+        (lambda: extra_unit_law(BEND, stats.poisson(1), LATE), "continuous"),
         (lambda: finite_support_law(ZERO, [0, 0, 1], 1), "distinct"),
         (lambda: finite_support_law(ZERO, range(100), 2), "units"),
         (lambda: finite_support_law(ZERO, [0, 1], 1, [0.5, 0.6]), "sum to 1"),

@@ -10,8 +10,8 @@ from scipy.optimize import linear_sum_assignment
 from sympy import Expr, Rational, S, Symbol, log, oo, sqrt
 
 import asymptotics as asy
-from asymptotics.inference.formulas import Term
 from asymptotics.inference.orders import Condition, n
+from asymptotics.inference.terms import Term
 
 NU = 1 + Symbol("p", positive=True)  # any Łojasiewicz exponent above 1
 TRUTH = asy.TanhNetwork.from_nodes(

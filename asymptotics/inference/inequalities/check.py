@@ -11,11 +11,11 @@ import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Verdict
-from asymptotics.inference.formulas import CONSTANTS
 from asymptotics.inference.inequalities.decide import decide
 from asymptotics.inference.inequalities.ranges import Range, as_range
 from asymptotics.inference.inequalities.results import InequalityCheck
 from asymptotics.inference.inequalities.statement import Inequality, Statement
+from asymptotics.inference.terms import CONSTANTS
 from asymptotics.inference.time_limit import OutOfTime, time_limit
 from asymptotics.studies import seeds
 

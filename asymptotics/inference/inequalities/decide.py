@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from asymptotics.inference.evidence import Verdict
-from asymptotics.inference.inequalities import algebra, search
+from asymptotics.inference.inequalities import algebra, refinement, search
 from asymptotics.inference.inequalities.results import InequalityCheck, where
 from asymptotics.inference.inequalities.statement import Point, Reading, Statement
 from asymptotics.inference.inequalities.subdivision import Subdivision
@@ -18,7 +18,7 @@ def decide(statement: Statement, rng: np.random.Generator) -> InequalityCheck:
     readings: list[Reading] = []
     for reading in _every_point(statement) if finite else _searched(statement, rng, readings):
         if reading.truth == "false":
-            witness = reading if finite else search.simplified(statement, reading)
+            witness = reading if finite else refinement.simplified(statement, reading)
             summary = f"It fails at {where(witness.point)}, by exact or interval arithmetic."
             return InequalityCheck(statement, Verdict.REFUTED, summary, witness)
         readings.append(reading)
@@ -43,7 +43,7 @@ def _judge(statement: Statement, readings: list[Reading], finite: bool) -> tuple
     if finite and set(truths) == {"true"}:
         return Verdict.PROVED, f"It holds at each of its {len(truths):,} point(s)."
     tightest = _tightest(readings)
-    nice = next(search.recognised(tightest.point), {}) if tightest else {}
+    nice = next(refinement.recognised(tightest.point), {}) if tightest else {}
     tied = all(reading.slack == 0 for reading in readings if reading.holds)
     if method := algebra.by_algebra(statement, tied) or Subdivision(statement, nice).proof():
         return Verdict.PROVED, f"It holds throughout: {method}."
@@ -83,8 +83,8 @@ def _searched(
         min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.large - r.small) if inner
     ]
     for start in starts:
-        yield (end := search.polished(statement, start))
-        yield from read(search.recognised(end.point))
+        yield (end := refinement.polished(statement, start))
+        yield from read(refinement.recognised(end.point))
 
 
 def _interior(statement: Statement, point: Point) -> bool:

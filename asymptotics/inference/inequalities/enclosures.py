@@ -8,7 +8,7 @@ from typing import Any
 from mpmath.ctx_iv import MPIntervalContext
 from mpmath.ctx_mp import MPContext
 
-from asymptotics.inference.formulas import Term
+from asymptotics.inference.terms import Term
 
 INCREASING = ("sinh", "tanh", "asinh", "atanh", "asin", "atan", "erf")
 LARGEST = 1e305  # of an argument of exp or sin

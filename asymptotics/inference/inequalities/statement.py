@@ -10,9 +10,10 @@ from typing import Any, Literal
 import sympy
 
 from asymptotics.errors import InputError
-from asymptotics.inference.formulas import Term, parse
+from asymptotics.inference.formulas import parse
 from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.ranges import Range
+from asymptotics.inference.terms import Term
 
 Point = dict[str, sympy.Expr]
 Truth = Literal["true", "false", "undefined", "tied", "unknown", "outside"]

@@ -11,10 +11,10 @@ from typing import Any
 import sympy
 
 from asymptotics.errors import InputError
-from asymptotics.inference.formulas import Term
 from asymptotics.inference.inequalities.algebra import gap
 from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.statement import Point, Statement
+from asymptotics.inference.terms import Term
 
 Box = dict[sympy.Symbol, tuple[sympy.Expr, sympy.Expr]]
 WORK = 40_000  # operations in interval arithmetic

@@ -1,0 +1,197 @@
+"""A formula as a tree of listed operations, in numpy, sympy, text or LaTeX."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from asymptotics.errors import InputError
+
+if TYPE_CHECKING:
+    import sympy
+
+
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "neg": operator.neg,
+}
+FUNCTIONS = (
+    *("sqrt", "cbrt", "exp", "log", "log2", "log10", "abs", "floor", "ceil", "min", "max"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
+    *("factorial", "gamma", "erf"),
+)
+CONSTANTS = ("pi", "e")
+ALIASES = {"ln": "log", "√": "sqrt", "ceiling": "ceil", "artanh": "atanh", "π": "pi"} | {
+    f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "tanh")
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    """A node of a formula: an operation on `parts`, or else a "number" or a "name"."""
+
+    head: str
+    parts: tuple["Term", ...] = ()
+    text: str = ""
+
+    @property
+    def variables(self) -> frozenset[str]:
+        own = [self.text] if self.head == "name" and self.text not in CONSTANTS else []
+        return frozenset(own).union(*(part.variables for part in self.parts))
+
+    def fold(self, operations: Mapping[str, Callable[..., Any]]) -> Any:
+        if not self.parts:
+            return operations[self.head](self.text)
+        return operations[self.head](*[part.fold(operations) for part in self.parts])
+
+    def evaluate(self, values: Mapping[str, Any]) -> Any:
+        """In floating point, with NaN or infinity where that fails."""
+        from scipy import special
+
+        named = {name: getattr(np, name, None) or getattr(special, name) for name in FUNCTIONS} | {
+            "factorial": lambda x: special.gamma(x + 1),
+            "min": lambda *parts: reduce(np.minimum, parts),
+            "max": lambda *parts: reduce(np.maximum, parts),
+            "number": np.float64,
+            "name": {"pi": np.float64(np.pi), "e": np.float64(np.e), **values}.__getitem__,
+        }
+        with np.errstate(all="ignore"):
+            return self.fold(ARITHMETIC | named)
+
+    def to_sympy(
+        self, symbols: Mapping[str, "sympy.Symbol"], exact_digits: float = np.inf
+    ) -> "sympy.Expr":
+        """Decimals become exact fractions, but those with more than `exact_digits` are rounded."""
+        import sympy
+
+        def number(text: str) -> sympy.Expr:
+            rounded = "." in text and len(Decimal(text).as_tuple().digits) > exact_digits
+            return sympy.Float(text) if rounded else sympy.Rational(Fraction(text))
+
+        named: dict[str, Any] = {name: getattr(sympy, name, None) for name in FUNCTIONS} | {
+            "abs": sympy.Abs,
+            "min": sympy.Min,
+            "max": sympy.Max,
+            "ceil": sympy.ceiling,
+            "cbrt": lambda x: sympy.real_root(x, 3),
+            "log2": lambda x: sympy.log(x, 2),
+            "log10": lambda x: sympy.log(x, 10),
+            "number": number,
+            "name": {"pi": sympy.pi, "e": sympy.E, **symbols}.__getitem__,
+        }
+        return self.fold(ARITHMETIC | named)
+
+    def constant(self, name: str) -> "sympy.Expr":
+        """The exact value of a formula that must have no variables."""
+        if self.variables:
+            raise InputError(f"{name} must be a number, not {self}")
+        return self.to_sympy({})
+
+    @classmethod
+    def from_sympy(cls, expression: Any) -> "Term":
+        import sympy
+
+        if expression.is_Float:
+            expression = sympy.Rational(_meant(float(expression)))
+        if expression.is_Rational:
+            whole = cls("number", text=str(abs(expression.p)))
+            term = (
+                whole
+                if expression.q == 1
+                else cls("/", (whole, cls("number", text=str(expression.q))))
+            )
+            return cls("neg", (term,)) if expression < 0 else term
+        if expression in (sympy.pi, sympy.E):
+            return cls("name", text=str(expression).lower())
+        if expression.is_Symbol and expression.name not in CONSTANTS:
+            return cls("name", text=expression.name)
+        head = canonical(type(expression).__name__)
+        if head not in (*FUNCTIONS, "Add", "Mul", "Pow"):
+            raise InputError(f"cannot work with {str(expression)[:60]}")
+        parts = [cls.from_sympy(part) for part in expression.args]
+        if head == "Pow":
+            return (
+                cls("sqrt", (parts[0],))
+                if expression.exp == sympy.S.Half
+                else cls("^", tuple(parts))
+            )
+        while head not in FUNCTIONS and len(parts) > 1:  # in pairs, to keep a long sum shallow
+            pairs = [tuple(parts[k : k + 2]) for k in range(0, len(parts), 2)]
+            parts = [cls("+" if head == "Add" else "*", p) if p[1:] else p[0] for p in pairs]
+        return cls(head, tuple(parts)) if head in FUNCTIONS else parts[0]
+
+    def __str__(self) -> str:
+        """With the brackets that show how it was read."""
+        if not self.parts:
+            return self.text
+        if self.head in FUNCTIONS:
+            return f"{self.head}({', '.join(map(str, self.parts))})"
+        rank = {"+": 1, "-": 1, "neg": 1.5, "*": 2, "/": 2, "^": 3}
+        needs = {"neg": [2], "^": [4, 4]}.get(self.head, [rank[self.head], rank[self.head] + 0.6])
+        parts = [
+            f"({part})" if rank.get(part.head, 4) < need else str(part)
+            for part, need in zip(self.parts, needs, strict=True)
+        ]
+        sign = f" {self.head} " if rank[self.head] == 1 else self.head
+        return f"-{parts[0]}" if self.head == "neg" else sign.join(parts)
+
+    def latex(self) -> str:
+        """As it was written, not rearranged."""
+        parts = [part.latex() for part in self.parts]
+
+        def tight(index: int, *loose: str) -> str:
+            wrap = self.parts[index].head in ("+", "-", "neg", *loose)
+            return rf"\left({parts[index]}\right)" if wrap else parts[index]
+
+        match self.head:
+            case "number":
+                return re.sub(r"[eE]\+?(.*)", r"\\cdot 10^{\1}", self.text)
+            case "name" if len(self.text) > 1:
+                name = self.text.replace("_", r"\_")
+                return r"\pi " if name == "pi" else rf"\mathit{{{name}}}"
+            case "name":
+                return self.text.replace("_", r"\_")
+            case "neg":
+                return f"-{tight(0)}"
+            case "+" | "-":
+                return f"{parts[0]} {self.head} {parts[1] if self.head == '+' else tight(1)}"
+            case "*":
+                return tight(0, "/") + (r"\cdot " if parts[1][0].isdigit() else r"\,") + tight(1)
+            case "/":
+                left = parts[0] if self.parts[0].head == "neg" else tight(0)
+                return f"{left}/{tight(1, '*', '/')}"
+            case "^":
+                return f"{tight(0, '*', '/', '^', *set(FUNCTIONS) - {'abs'})}^{{{parts[1]}}}"
+            case "sqrt":
+                return rf"\sqrt{{{parts[0]}}}"
+            case "factorial":
+                return f"{tight(0, '*', '/', '^')}!"
+            case "abs":
+                return rf"\left|{parts[0]}\right|"
+            case "log" if not self.parts[0].parts:
+                return rf"\log {parts[0]}"
+        return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
+
+
+def _meant(value: float) -> Fraction:
+    """The short decimal or simple fraction that a float stands for."""
+    fraction, decimal = Fraction(value).limit_denominator(10_000), f"{value:.12g}"
+    for exact in (Fraction(decimal), fraction):
+        if abs(exact - Fraction(value)) <= 1e-15 * abs(value):
+            return exact
+    raise InputError(f"{value} is rounded: give it exactly, as with sympy.pi or sympy.sqrt(2)")
+
+
+def canonical(token: str) -> str:
+    name = ALIASES.get(token.lower(), token.lower())
+    return name if name in (*FUNCTIONS, "pi") else token
