@@ -12,6 +12,7 @@ from asymptotics.networks.relu import Kinks, ReluNetwork
 UNIFORM = stats.uniform()
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
 LATE = Kinks((0.8, 0.9))
+FLIPPABLE = ReluNetwork.from_kinks([0.3, 0.6], [1, -1])
 
 
 def test_each_true_unit_adds_two_degrees_of_freedom():
