@@ -7,10 +7,11 @@ result, the same for any number of workers.
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from asymptotics.errors import InputError, require
 
@@ -21,6 +22,12 @@ Jobs: TypeAlias = "int | Client"
 T = TypeVar("T")
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Limit BLAS, OpenMP and (if it is loaded) torch to one thread, and restore them after."""
@@ -28,7 +35,7 @@ def one_thread() -> Iterator[None]:
         if torch := sys.modules.get("torch"):
             restore.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
-        restore.enter_context(threadpool_limits(1))
+        restore.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         yield
 
 

@@ -81,7 +81,9 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
         and resolved(tail)
         and missed(limiting_slope(ratio)) <= TOLERANCE
     ):
-        return Verdict.SUPPORTED, "the curve bends, but its limiting slope is consistent with it"
+        consistent = "the error falls at least as fast, in the limit too"
+        bending = "the curve bends, but its limiting slope is consistent with it"
+        return Verdict.SUPPORTED, consistent if bound and agrees else bending
     if bent or closing:
         return Verdict.INCONCLUSIVE, "the slope is still changing, so larger n is needed"
     if agrees:
