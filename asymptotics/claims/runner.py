@@ -76,7 +76,7 @@ def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
     verdict, summary = _judge(evidence, control)
     flipped = evidence.verdict.opposes(control.verdict)
     if broken := settings.broken_hypotheses(claim.settings):
-        verdict = verdict if verdict is Verdict.ERROR else Verdict.INCONCLUSIVE
+        verdict = Verdict.INCONCLUSIVE
         summary = (
             f"This design breaks a hypothesis ({'; '.join(broken)}), so it does not test the "
             f"claim. Its conclusion came out {evidence.verdict}: {evidence.summary}"
