@@ -23,6 +23,7 @@ import numpy as np
 ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), range, np.generic)
 BOOKKEEPING = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
 CLASS_CACHES = ("__slotnames__", "__annotations__", "__dataclass_fields__", "__dataclass_params__")
+BUILT_ON_USE = ("__pydantic", "__signature__")
 
 
 def fingerprint(trial: Any, *more: Any) -> str:
@@ -68,8 +69,11 @@ class _Digest:
             case MethodType():
                 yield value.__func__, value.__self__
             case type() if self.is_users(_file(value.__module__)):
-                skipped = (*BOOKKEEPING, *CLASS_CACHES)
-                yield value.__bases__, {k: v for k, v in vars(value).items() if k not in skipped}
+                skipped = (*BOOKKEEPING, *CLASS_CACHES, *BUILT_ON_USE)
+                yield (
+                    value.__bases__,
+                    {k: v for k, v in vars(value).items() if not k.startswith(skipped)},
+                )
             case type():
                 yield value.__module__, value.__qualname__
             case property():

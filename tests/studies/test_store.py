@@ -1,5 +1,6 @@
 import importlib
 import sqlite3
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -178,3 +179,17 @@ def test_a_locked_store_is_named(tmp_path, monkeypatch):
     with pytest.raises(asy.InputError, match="locked"):
         asy.sweep(draw, [1], 2, store=tmp_path / "s.db")
     other.close()
+
+
+def test_the_fingerprint_of_a_fitting_trial_does_not_depend_on_what_ran_before():
+    script = """
+import sys, functools, numpy, asymptotics
+from asymptotics.studies.fingerprints import fingerprint
+from verify.ho_dinh.two_steps import DESIGN, trial
+if sys.argv[1] == "busy":
+    str(asymptotics.verify("sign-flip", "merging-inequality", jobs=1)), DESIGN.broken()
+    trial(DESIGN, 50, numpy.random.default_rng(0))
+print(fingerprint(functools.partial(trial, DESIGN)))
+"""
+    runs = ([sys.executable, "-c", script, state] for state in ("fresh", "busy"))
+    assert len({subprocess.check_output(run) for run in runs}) == 1
