@@ -22,6 +22,7 @@ from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting.document import Block, Code, Text, literal
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.store import opened
+from asymptotics.threads import one_thread
 
 LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
 
@@ -103,7 +104,7 @@ def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
 
 def _attempt(experiment: Experiment, run: Run) -> Evidence:
     try:
-        with workers.one_thread():
+        with one_thread():
             evidence = experiment(run)
             evidence = evidence.evidence() if hasattr(evidence, "evidence") else evidence
         if not isinstance(evidence, Evidence):

@@ -4,6 +4,7 @@ from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
@@ -13,8 +14,8 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.newton import Descent, Goal
 from asymptotics.fitting.objective import Point, capacity
 from asymptotics.fitting.search import Search
-from asymptotics.fitting.threads import solver_mode
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.threads import one_thread
 
 
 def fit_group_lasso(
@@ -90,7 +91,7 @@ def group_lasso_path(
     if search and start is not None and start.live < capacity(prices[0]):
         # Moves add one node at a time, and seldom find it among many inputs.
         starts = chain([None], starts)
-    with solver_mode():
+    with one_thread(), torch.inference_mode():
         paths = [_path(Search(problem, rng), nodes, prices, goal, search) for nodes in starts]
     return [min((path[index] for path in paths), key=lambda fit: fit.objective) for index in order]
 

@@ -1,6 +1,7 @@
 """Ho & Dinh's own recipe: a fixed number of proximal gradient steps at a fixed rate."""
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 
 from asymptotics.fitting import checks
@@ -8,8 +9,8 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.objective import Point, norms
 from asymptotics.fitting.squared_error import Evaluation
-from asymptotics.fitting.threads import solver_mode
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.threads import one_thread
 
 
 def fit_proximal_gradient(
@@ -41,7 +42,7 @@ def fit_proximal_gradient(
     slots = np.flatnonzero(np.isfinite(prices))
     nodes = nodes[slots]
     trouble = f"after {steps} proximal gradient steps; fit_group_lasso runs to convergence"
-    with solver_mode():
+    with one_thread(), torch.inference_mode():
         for _ in range(checks.whole("steps", steps, 0)):
             fit = Evaluation(problem.rough, nodes, b2)
             if not fit.value < 1e12 * problem.variance:

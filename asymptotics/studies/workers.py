@@ -1,42 +1,20 @@
-"""Run tasks here, on local processes or on a Dask cluster, each on one thread.
-
-One thread a task keeps workers from oversubscribing the cores, and keeps round-off, and so every
-result, the same for any number of workers.
-"""
+"""Run tasks here, on local processes or on a Dask cluster, each on one thread."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
 
 from asymptotics.errors import InputError, require
+from asymptotics.threads import one_thread
 
 if TYPE_CHECKING:
     from distributed import Client
 
 Jobs: TypeAlias = "int | Client"
 T = TypeVar("T")
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(modules: int) -> ThreadpoolController:
-    """Finding the pools takes milliseconds, and only an import can add one."""
-    return ThreadpoolController()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Limit BLAS, OpenMP and (if it is loaded) torch to one thread, and restore them after."""
-    with ExitStack() as restore:
-        if torch := sys.modules.get("torch"):
-            restore.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
-        restore.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
-        yield
 
 
 @contextmanager

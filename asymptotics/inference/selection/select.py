@@ -15,6 +15,7 @@ from asymptotics.inference.selection.resampling import fitted, resample
 from asymptotics.inference.selection.selection import Selection
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.sweeps import Progress
+from asymptotics.threads import one_thread
 
 LEAST_ROWS = 10
 MOST_PARAMETERS = 1500  # beyond this the six or more paths take many minutes
@@ -62,7 +63,7 @@ def select_hidden_nodes(
         hidden, criterion=criterion, refit=True, random_state=checks.whole("seed", seed, 0)
     )
     order = seeds.generator(seeds.derive(seed, "rows")).permutation(len(target))
-    with workers.one_thread():
+    with one_thread():
         if max_rows is None:
             max_rows = _rows_in_budget(estimator, inputs, target, order[:PILOT])
         used = np.sort(order[: checks.whole("max_rows", max_rows, LEAST_ROWS)])
