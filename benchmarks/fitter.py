@@ -20,7 +20,7 @@ from asymptotics.fitting.group_lasso import adaptive_weights, group_lasso_path
 from asymptotics.fitting.objective import Point, Problem
 from asymptotics.fitting.proximal import fit_proximal_gradient
 from asymptotics.networks.tanh import TanhNetwork
-from asymptotics.studies.workers import one_thread
+from asymptotics.threads import one_thread
 
 PENALTIES = (0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1)
 T = TypeVar("T")
@@ -39,13 +39,15 @@ class Case:
 
 
 CASES = {
-    "paper": Case(5000, 5, 8, ("optimistix", "SciPy", "recipe")),
-    "small": Case(200, 5, 4),
+    "paper": Case(5000, 5, 16, ("optimistix", "SciPy", "recipe")),
+    "small": Case(200, 5, 16),
     "large": Case(100_000, 5, 1, ("optimistix", "SciPy, loose")),
-    "narrow": Case(5000, 1, 4),
-    "wide": Case(5000, 50, 2),
+    "narrow": Case(5000, 1, 8),
+    "wide": Case(5000, 50, 3),
     "boston": Case(506, 13, 2, hidden=50, penalties=(0.1, 0.3, 0.5, 0.7, 1.0)),
 }
+# n, d and the number of data sets on which fits are compared with descent from the truth
+SHAPES = [(5000, 5, 100), (200, 5, 100), (5000, 1, 100), (1500, 8, 40), (5000, 50, 8)]
 
 
 def simulate(n: int, d: int, *seed: int) -> tuple[Array, Array, TanhNetwork]:
@@ -128,11 +130,11 @@ def race(name: str, seed: int) -> Iterator[list[str]]:
         ]
 
 
-def quality(seed: int) -> Iterator[list[str]]:
+def quality(n: int, d: int, repeats: int, seed: int) -> list[str]:
     """Our fits against descent from the truth, and the cost of the adaptive step as well."""
     low, converged, seconds = [], [], []
-    for repeat in range(100):
-        X, y, truth = simulate(5000, 5, seed, repeat)
+    for repeat in range(repeats):
+        X, y, truth = simulate(n, d, seed, repeat)
         first, fits = timed(group_lasso_path, X, y, 20, PENALTIES, seed=seed + repeat)
         oracles = group_lasso_path(X, y, 20, PENALTIES, start=truth, search=False)
         low += [a.objective <= b.objective + 1e-6 for a, b in zip(fits, oracles, strict=True)]
@@ -142,7 +144,8 @@ def quality(seed: int) -> Iterator[list[str]]:
         converged += [fit.converged for fit in fits + adaptive]
         seconds.append((first, first + second))
     means = (f"{mean:.3f}" for mean in np.mean(seconds, axis=0))
-    yield [f"{sum(low)} of {len(low)}", f"{sum(converged)} of {len(converged)}", *means]
+    counts = (f"{sum(flags)} of {len(flags)}" for flags in (low, converged))
+    return [f"{n:,}", str(d), *counts, *means]
 
 
 def path_at_size(n: int, seed: int) -> list[str]:
@@ -188,9 +191,9 @@ def main() -> None:
             )
         if "quality" in chosen:
             table(
-                "As low as a start at the truth | Converged | Seconds, 7 fits "
+                "n | d | As low as a start at the truth | Converged | Seconds, 7 fits "
                 "| Seconds, both steps, 14 fits",
-                quality(seed),
+                (quality(*shape, seed) for shape in SHAPES),
             )
     if "scaling" in chosen:
         table("n | Seconds a path | Microseconds a row | Peak GB | Converged", scaling(seed))

@@ -1,20 +1,25 @@
 """Inverse Hessians, kept on the host as the lower triangle of a dense matrix."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import blas, lapack
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.linalg.blas import daxpy, ddot
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.objective import NOTHING, Indices
 
+LARGEST_DAMPING = 1e20
 
-@dataclass(eq=False)
+
 class InverseHessian:
-    lower: Array  # in Fortran order, as BLAS updates it in place
-    damping: float
+    """In the precision of `lower`, which is in Fortran order so that BLAS updates it in place."""
+
+    def __init__(self, lower: Array, damping: float) -> None:
+        self.lower, self.damping = lower, damping
+        self._symv, self._syr2 = get_blas_funcs(("symv", "syr2"), dtype=lower.dtype)
+        self._tiny = 1e8 * float(np.finfo(lower.dtype).tiny)
 
     @classmethod
     def damped(
@@ -22,44 +27,45 @@ class InverseHessian:
     ) -> Self:
         """(2·gram + blocks + μ·metric)⁻¹ off `held`; μ grows from `damping` until it exists."""
         k, width, _ = blocks.shape
-        each = np.arange(k)
-        while k and damping < 1e100:
+        potrf, potri = get_lapack_funcs(("potrf", "potri"), dtype=gram.dtype)
+        while k and damping < LARGEST_DAMPING:
             matrix = 2 * gram
-            matrix.reshape(k, width, k, width)[each, :, each] += blocks + damping * metric
+            diagonal = np.einsum("iaib->iab", matrix.reshape(k, width, k, width))  # a view
+            diagonal += blocks + damping * metric
             if len(held):
                 matrix[held], matrix[:, held] = 0, 0
                 matrix[held, held] = 1
-            factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+            factor, failed = potrf(matrix.T, lower=True, overwrite_a=True)
             if not failed:
-                lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+                lower = potri(factor, lower=True, overwrite_c=True)[0]
                 lower[held, held] = 0
                 return cls(lower, damping)
             damping *= 4
-        return cls(np.zeros(gram.shape, order="F"), damping)
+        return cls(np.zeros_like(gram, order="F"), damping)
 
-    @classmethod
-    def of(cls, matrix: Array, damping: float) -> Self:
-        return cls(np.triu(matrix).T, damping)
+    def like(self, matrix: Array) -> Self:
+        """Another inverse with this one's precision and damping."""
+        return type(self)(np.triu(matrix).astype(self.lower.dtype).T, self.damping)
 
     def full(self) -> Array:
-        matrix = self.lower + self.lower.T  # the upper triangle is zero
+        matrix = np.add(self.lower, self.lower.T, dtype=np.float64)  # the upper triangle is zero
         np.fill_diagonal(matrix, self.lower.diagonal())
         return matrix
 
     def step(self, gradient: Array) -> Array:
         """−inverse·gradient."""
-        return blas.dsymv(-1.0, self.lower, gradient, lower=True)
+        return self._symv(-1.0, self.lower, gradient, lower=True).astype(np.float64, copy=False)
 
-    def learn(self, s: Array, y: Array, expected: Array) -> None:
-        """The BFGS update for a step s that changed the gradient by y, not by `expected`."""
-        found, modelled = blas.ddot(s, y), blas.ddot(s, expected)
+    def learn(self, s: Array, y: Array, gradient: Array, length: float) -> None:
+        """The BFGS update for s = length·step(gradient), which changed the gradient by y."""
+        found, modelled = ddot(s, y), -length * ddot(s, gradient)
         if found < 0.2 * modelled and modelled > 0:  # Powell's damping keeps the inverse definite
             share = 0.8 * modelled / (modelled - found)
-            y, found = share * y + (1 - share) * expected, 0.2 * modelled
-        if found > 1e-300:
+            y, found = share * y - (1 - share) * length * gradient, 0.2 * modelled
+        if found > self._tiny:
             back = self.step(y)
-            other = blas.daxpy(s, back, a=0.5 - 0.5 * blas.ddot(y, back) / found)
-            self.lower = blas.dsyr2(1 / found, s, other, a=self.lower, lower=True, overwrite_a=True)
+            other = daxpy(s, back, a=0.5 - 0.5 * ddot(y, back) / found)
+            self.lower = self._syr2(1 / found, s, other, a=self.lower, lower=True, overwrite_a=True)
 
 
 def regular(matrices: Array) -> Array:

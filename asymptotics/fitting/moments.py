@@ -25,7 +25,7 @@ def tangent(fit: Evaluation, rows: int, units: Array | None = None) -> Tangent:
     p, rows = k * width, min(rows, error.n)
     size = p + (0 if units is None else len(units))
     v = error.tensor(fit.nodes[:, -1:])
-    products, sums, squares = np.zeros((size, p)), np.zeros(size), np.zeros(size - p)
+    products, sums, squares = v.new_zeros((size, p)), v.new_zeros(size), v.new_zeros(size - p)
     for first, (x, s, _) in zip(range(0, rows, CHUNK), fit.passes(), strict=False):
         x, s = x[:, : rows - first], s[:, : rows - first]
         halves = x.new_empty((size, x.shape[1]))  # J / 2 above t / 2
@@ -34,13 +34,13 @@ def tangent(fit: Evaluation, rows: int, units: Array | None = None) -> Tangent:
         torch.sub(s, 0.5, out=jacobian[:, -1])
         if units is not None:
             outputs = torch.mm(error.tensor(units), x, out=halves[p:]).sigmoid_().sub_(0.5)
-            squares += outputs.square().sum(1).numpy(force=True)
-        products += _times_transpose(halves, p).numpy(force=True)
-        sums += halves.sum(1).numpy(force=True)
-    means = sums * (0 if fit.mean_residual else 2 / rows)
-    products *= 4 / rows
-    products -= means[:, None] * means[:p]
-    return Tangent(products[:p], products[p:], squares * (4 / rows) - means[p:] ** 2)
+            squares += outputs.square().sum(1)
+        _add_products(products, halves)
+        sums += halves.sum(1)
+    centring = 0 if fit.mean_residual else 4 / rows**2
+    moments = products.addr_(sums, sums[:p], beta=4 / rows, alpha=-centring).numpy(force=True)
+    variances = squares.numpy(force=True) * (4 / rows) - centring * sums.numpy(force=True)[p:] ** 2
+    return Tangent(moments[:p], moments[p:], variances)
 
 
 def bending(fit: Evaluation) -> Array:
@@ -68,14 +68,14 @@ def correlations(fit: Evaluation, units: Array) -> Array:
     return 2 * total / fit.error.n - fit.mean_residual
 
 
-def _times_transpose(a: Tensor, p: int) -> Tensor:
-    """a @ a[:p].T. torch has no symmetric product, so large ones are split to use the symmetry."""
+def _add_products(total: Tensor, a: Tensor) -> None:
+    """total += a @ a[:p].T. torch has no symmetric product, so large ones are split in four."""
+    p = total.shape[1]
     if p < 100 or a.shape[1] < 500:
-        return torch.mm(a, a[:p].T)
+        total.addmm_(a, a[:p].T)
+        return
     half = p // 2
-    product = a.new_empty((len(a), p))
-    product[:half, :half] = _times_transpose(a[:half], half)
-    product[half:, half:] = _times_transpose(a[half:], p - half)
-    product[half:, :half] = torch.mm(a[half:], a[:half].T)
-    product[:half, half:] = product[half:p, :half].T
-    return product
+    _add_products(total[:half, :half], a[:half])
+    _add_products(total[half:, half:], a[half:])
+    total[half:, :half].addmm_(a[half:], a[:half].T)
+    total[:half, half:] = total[half:p, :half].T

@@ -53,23 +53,23 @@ class Neighbourhood:
         self.units = None if units is None else units.clip(-problem.box, problem.box)
         self.tangent = tangent(point.fit, curvature_rows(point), self.units)
         metric = problem.variance * problem.metric
-        inverse = InverseHessian.damped(
+        self.inverse = InverseHessian.damped(
             self.tangent.gram, point.penalty_curvature(), metric, DAMPING
         )
-        self.deletions = _Deletions(point.nodes, point.costs, inverse.full())
+        self.deletions = _Deletions(point.nodes, point.costs, self.inverse.full())
 
-    def prunings(self, limit: float, keep: int = 0) -> Iterator[Move]:
-        """One move that removes node after node, down to `keep`, if at least two pass the limit."""
+    def prunings(self, limit: float) -> Iterator[Move]:
+        """One move that removes node after node, if at least two pass the limit."""
         left, price = self.deletions, 0.0
-        while len(left.nodes) > keep and (candidates := left.below(limit)):
+        while candidates := left.below(limit):
             left, price = left.without(candidates[0]), price + left.prices[candidates[0]]
         if len(left.nodes) < len(self.point.nodes) - 1:
-            yield left.move(price)
+            yield self._move(left, price)
 
     def removals(self, limit: float) -> Iterator[Move]:
         """One node removed, the most promising first. If a similar node steps in, it is a merge."""
         for i in self.deletions.below(limit):
-            yield self.deletions.without(i).move(self.deletions.prices[i])
+            yield self._move(self.deletions.without(i), self.deletions.prices[i])
 
     def additions(self, limit: float) -> Iterator[Move]:
         """One node added, the most promising first. In a full network it replaces the weakest."""
@@ -100,6 +100,10 @@ class Neighbourhood:
                 others = _answered(point.nodes, v[j] * answers[j])
             yield Move(np.vstack([others, np.append(units[j], v[j])]), prices[j])
 
+    def _move(self, left: "_Deletions", price: float) -> Move:
+        large = left.nodes.size > LARGE
+        return Move(left.nodes, price, self.inverse.like(left.inverse) if large else None)
+
 
 class _Deletions:
     """For each node, the best quadratic step that sets its v to zero (optimal brain surgeon)."""
@@ -107,8 +111,8 @@ class _Deletions:
     def __init__(self, nodes: Array, costs: Array, inverse: Array) -> None:
         self.nodes, self.costs, self.inverse = nodes, costs, inverse
         k, width = nodes.shape
-        each, v, sizes = np.arange(k), nodes[:, -1], norms(nodes) + 1e-100
-        blocks = inverse.reshape(k, width, k, width)[each, :, each]
+        v, sizes = nodes[:, -1], norms(nodes) + 1e-100
+        blocks = np.einsum("iaib->iab", inverse.reshape(k, width, k, width))
         self._forces = -v[:, None] * np.linalg.inv(regular(blocks))[:, :, -1]
         self.prices, share = costs * sizes, (v / sizes) ** 2
         # The quadratic model has already counted a part of the node's penalty as saved.
@@ -122,10 +126,6 @@ class _Deletions:
         keep = np.arange(k) != i
         nodes = _answered(self.nodes, self._forces[i] @ self.inverse[i * width : (i + 1) * width])
         return _Deletions(nodes[keep], self.costs[keep], restricted(self.inverse, keep))
-
-    def move(self, price: float) -> Move:
-        large = self.nodes.size > LARGE
-        return Move(self.nodes, price, InverseHessian.of(self.inverse, DAMPING) if large else None)
 
 
 def _below(changes: Array, prices: Array, limit: float) -> list[int]:

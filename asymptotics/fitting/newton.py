@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import blas
+from scipy.linalg.blas import ddot
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.curvature import InverseHessian, restricted
@@ -54,7 +54,7 @@ class Descent:
                 factorisations += 1
                 self.inverse = self._factorise(factorisations // 2 if goal.residual else 0)
             direction = self.inverse.step(self.point.gradient)
-            promise = -blas.ddot(direction, self.point.gradient)
+            promise = -ddot(direction, self.point.gradient)
             if self._age and promise < goal.gain:
                 break
             if self._age > 1 and self.point.value - OPTIMISM * promise > goal.bar:
@@ -98,13 +98,18 @@ class Descent:
         """Try ever shorter steps, learning from each, until one is lower; say whether one was."""
         old, radius = self.point, self._radius
         for _ in range(3):
-            step = direction.reshape(old.nodes.shape)
-            longest = abs(max(np.vecdot(step.dot(self.problem.metric), step).tolist())) ** 0.5
-            length = radius / longest if longest > radius else 1.0
-            new = old.moved(_project(old, length * step))
-            if smooth := _same_face(old, new):
-                taken = (new.nodes - old.nodes).ravel()
-                inverse.learn(taken, new.gradient - old.gradient, -length * old.gradient)
+            step, length = direction.reshape(old.nodes.shape), 1.0
+            size = ddot(direction, direction) ** 0.5
+            if size * self.problem.stretch > radius:  # or no node can go too far
+                length = min(radius / self._longest(step), 1.0)
+                step = length * step
+            nodes = old.nodes + step
+            # Most steps are too short to kill a node, and need no projection.
+            free = length * size < 0.99 * old.smallest and old.error.box == np.inf
+            new = old.moved(nodes if free else _project(old, nodes))
+            if smooth := free or _same_face(old, new):
+                taken = step if free else new.nodes - old.nodes
+                inverse.learn(taken.ravel(), new.gradient - old.gradient, old.gradient, length)
             if _is_lower(new, old):
                 self._radius = min(max(2 * radius, 0.05), LONGEST_STEP)
                 self.point, self._age = new, self._age + 1
@@ -112,14 +117,16 @@ class Descent:
                 return True
             if not self._age:
                 self._damping = 2 * inverse.damping
-            direction, radius = inverse.step(old.gradient), 0.4 * length * longest
-        self._damping, self.inverse = min(10 * inverse.damping, 1e50), None
+            direction, radius = inverse.step(old.gradient), 0.4 * self._longest(step)
+        self._damping, self.inverse = min(10 * inverse.damping, 1e10), None
         return False
 
+    def _longest(self, step: Array) -> float:
+        return abs(max(np.vecdot(step.dot(self.problem.metric), step).tolist())) ** 0.5 + 1e-300
 
-def _project(point: Point, step: Array) -> Array:
-    """Take the step, but stop a penalised node that would pass through zero there, exactly."""
-    nodes = point.nodes + step
+
+def _project(point: Point, nodes: Array) -> Array:
+    """Keep `nodes` in the box, and stop a penalised node that passed through zero there."""
     along = np.vecdot(nodes, point.nodes) / point.norms**2
     if min(along.tolist()) <= 0.01:
         nodes[(along <= 0.01) & (point.costs > 0)] = 0
@@ -137,16 +144,16 @@ def _without_the_dead(inverse: InverseHessian, old: Point, new: Point) -> Invers
     if len(old.held) or len(new.held):
         return None
     keep = (old.slots[:, None] == new.slots).any(axis=1)
-    return InverseHessian.of(restricted(inverse.full(), keep), inverse.damping)
+    return inverse.like(restricted(inverse.full(), keep))
 
 
 def _is_lower(new: Point, old: Point) -> bool:
     """Compare the values or, where rounding hides their difference, integrate the gradients."""
     change = new.value - old.value
     # Each residual is a difference of terms as large as the output weights.
-    magnitude = old.value + 0.1 * old.value**0.5 * sum(old.norms.tolist())
+    magnitude = old.value + 0.1 * old.value**0.5 * old.total_norm
     if not abs(change) <= max(16 * old.error.rounding, 1e-12) * magnitude:
         return change < 0
     if len(new.nodes) < len(old.nodes):
         return True
-    return blas.ddot((new.nodes - old.nodes).ravel(), new.gradient + old.gradient) < 0
+    return ddot((new.nodes - old.nodes).ravel(), new.gradient + old.gradient) < 0

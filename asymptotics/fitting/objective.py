@@ -44,6 +44,11 @@ class Problem:
         mean = np.append(self.centre, [1.0, 0.0])
         return np.outer(mean, mean) + np.diag(np.append(self.spread**2, [0, 4 / self.variance]))
 
+    @cached_property
+    def stretch(self) -> float:
+        """The most by which the metric lengthens a step."""
+        return float(np.linalg.norm(self.metric, 2)) ** 0.5
+
     def head(self, rows: int) -> "Problem":
         """The problem on the first rows, unless that would not halve the work."""
         if 2 * rows > self.n:
@@ -70,8 +75,9 @@ class Point:
         b2: float | None = None,
     ) -> None:
         sizes = norms(nodes)
-        if 0 in sizes.tolist():
+        if 0 in (listed := sizes.tolist()):
             nodes, slots, sizes = nodes[sizes > 0], slots[sizes > 0], sizes[sizes > 0]
+        self.smallest, self.total_norm = min(listed, default=0.0), sum(listed)
         self.error, self.nodes, self.slots, self.prices = error, nodes, slots, prices
         self.norms, self.costs = sizes, prices[slots]
         self.fit = Evaluation(error, nodes, b2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.curvature import InverseHessian
-from asymptotics.fitting.moves import LARGE, Move, Neighbourhood, random_units, split_units
+from asymptotics.fitting.moves import Move, Neighbourhood, random_units, split_units
 from asymptotics.fitting.newton import Descent, Goal
 from asymptotics.fitting.objective import Point, Problem, capacity
 
@@ -56,14 +56,27 @@ class Search:
             nodes = found[-1].point.nodes
         above = None
         for index in reversed(range(len(prices))):  # hand better minima back down the path
-            descent, price = found[index], prices[index]
-            rival = above.fit.value + price[above.slots] @ above.norms if above else np.inf
-            if rival > descent.point.value * (1 - PLATEAU):  # or the polish would go to waste
+            descent = found[index]
+            if not _beats(above, descent.point, PLATEAU):  # or the polish would go to waste
                 descent = self._finish(descent, goal, grow=not index)
-            if above and rival < descent.point.value * (1 - 1e-9):
-                descent = self._finish(self._improve(above.nodes, price, True), goal, grow=True)
-            found[index], above = descent, descent.point
+            found[index] = self._better(descent, above, goal)
+            above = found[index].point
+        # A fit that has just improved may in turn beat the one above, and so on.
+        for _ in range(len(prices)):
+            before = found.copy()
+            for index in range(1, len(prices)):
+                found[index] = self._better(found[index], found[index - 1].point, goal)
+            for index in reversed(range(len(prices) - 1)):
+                found[index] = self._better(found[index], found[index + 1].point, goal)
+            if found == before:
+                break
         return found
+
+    def _better(self, descent: Descent, rival: Point | None, goal: Goal) -> Descent:
+        """`descent`, unless the rival's nodes beat it at its own prices and so make a new start."""
+        if rival is None or not _beats(rival, descent.point, 1e-9):
+            return descent
+        return self._finish(self._improve(rival.nodes, descent.point.prices, True), goal, grow=True)
 
     def _warm_up(self, problem: Problem, nodes: Array, level: float, steps: int = 40) -> Point:
         point = Point.cheapest(problem.rough, nodes, np.full(len(nodes), level))
@@ -88,10 +101,10 @@ class Search:
         problem = self.problem
         point = Point.cheapest(problem.rough, nodes, prices)
         self._remember(point.nodes)
-        best, removed = self._settle(Descent(problem, point, inverse)), 0
+        best = self._settle(Descent(problem, point, inverse))
         for _ in range(10 + 3 * len(prices)):
             bar = best.point.value * (1 - BETTER)
-            for move in self._moves(best.point, grow, removed):
+            for move in self._moves(best.point, grow):
                 point = Point.cheapest(problem.rough, move.nodes, prices)
                 if point.value > bar + 3 * move.price and point.nodes.size > CHEAP:
                     continue  # the first-order answer was far off
@@ -99,7 +112,7 @@ class Search:
                 trial = self._settle(Descent(problem, point, inverse), bar)
                 if trial.point.value < bar:
                     self._remember(best.point.nodes)
-                    best, removed = trial, len(best.point.nodes) - len(move.nodes)
+                    best = trial
                     break
             else:
                 break
@@ -115,22 +128,15 @@ class Search:
             descent = Descent(self.problem, Point.cheapest(point.error, point.nodes, point.prices))
         return descent
 
-    def _moves(self, point: Point, grow: bool, removed: int) -> Iterator[Move]:
-        """The moves worth a trial, after one that `removed` so many nodes.
-
-        Additions come only if `grow`, as a rising penalty needs none.
-        """
+    def _moves(self, point: Point, grow: bool) -> Iterator[Move]:
+        """The moves worth a trial. Additions come only if `grow`: a rising penalty needs none."""
         problem = self.problem
         if not capacity(point.prices):
             return
         if len(point.nodes) and point.value > problem.null_error:
             yield Move(point.nodes[:0], np.inf)
         near = Neighbourhood(problem, point, self._candidates(point) if grow else None)
-        if removed > 0 and point.nodes.size > LARGE:  # rounds are dear, so double the stride
-            count = len(point.nodes)
-            yield from near.prunings(limit=0.2, keep=count - min(2 * removed, count // 3))
-        else:
-            yield from near.prunings(limit=-0.5)
+        yield from near.prunings(limit=-0.5)
         if grow and point.nodes.size <= CHEAP:
             yield from islice(near.removals(limit=1.0), 3)
             yield from islice(near.additions(limit=0.8), 2)
@@ -148,3 +154,11 @@ class Search:
         distances = old[:, None] + new - 2 * np.abs(self._seen @ metric @ units.T)
         distinct = self._seen[(distances > 0.1 * new).all(axis=1)]
         self._seen = np.vstack([units, distinct])[:REMEMBERED]
+
+
+def _beats(rival: Point | None, point: Point, margin: float) -> bool:
+    """Whether, at the prices of `point`, the rival is lower by this relative margin."""
+    if rival is None:
+        return False
+    value = rival.fit.value + float(point.prices[rival.slots] @ rival.norms)
+    return value < point.value * (1 - margin)

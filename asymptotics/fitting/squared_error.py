@@ -62,26 +62,41 @@ class Workspace:
         self._recompute = k * error.n > KEPT
         empty, sizes = self._nodes.new_empty, [len(chunk.r) for chunk in self.chunks]
         spare = {m: (empty((k, m)), empty((k, m)), empty((error.width - 1, m))) for m in set(sizes)}
-        sigmoids = [spare[m][0] if self._recompute else empty((k, m)) for m in sizes]
-        self._forward = [(*c, s, s.T) for c, s in zip(self.chunks, sigmoids, strict=True)]
-        self._backward = [(spare[m][1], spare[m][1].T, spare[m][2]) for m in sizes]
+        self._forward, self._backward = [], []
+        for index, (x, minus_y, ones, r) in enumerate(self.chunks):
+            shared, slope, weighted = spare[len(r)]
+            s = shared if self._recompute or not index else empty(shared.shape)
+            self._forward.append((x, minus_y, ones, r, s, s.T))
+            # r multiplies whichever factor of x·slopeᵀ is the smaller.
+            factors = (slope, slope, x) if k < len(x) else (x, weighted, weighted)
+            self._backward.append((x, ones, r, s, slope, slope.T, *factors))
 
     def load(self, nodes: Array) -> float:
         """Set r to 2v·σ(2z) − (y − ȳ), and return its mean."""
         self._outbox[:] = nodes
-        self._nodes.copy_(self._sent)
+        if self._nodes is not self._sent:
+            self._nodes.copy_(self._sent)
         total = 0.0
         for x, minus_y, ones, r, s, transposed in self._forward:
             torch.mm(self._units, x, out=s).sigmoid_()
             total += torch.addmv(minus_y, transposed, self._v, alpha=2, out=r).dot(ones).item()
         return total / self.n
 
-    def shift(self, constant: float) -> float:
-        """Add a constant to r, and return its mean square."""
-        total = 0.0
-        for _, _, ones, r in self.chunks:
+    def scores(self, constant: float) -> tuple[float, Array]:
+        """Add a constant to r; then mean r², and 2·mean r·(sech²z·(x, 1), 1 + tanh z) by node."""
+        scale, total, kept = 4 / self.n, 0.0, 0
+        for x, ones, r, s, slope, transposed, smaller, weighted, left in self._backward:
+            if self._recompute:
+                torch.mm(self._units, x, out=s).sigmoid_()
             total += r.add_(ones, alpha=constant).dot(r).item()
-        return total / self.n
+            self._along_v.addmv_(s, r, beta=kept, alpha=scale)
+            torch.addcmul(s, s, s, value=-1, out=slope)  # sech²z / 4
+            torch.mul(smaller, r, out=weighted)
+            self._along_units.addmm_(left, transposed, beta=kept, alpha=scale)
+            kept = 1
+        if self._scores is not self._received:
+            self._received.copy_(self._scores)
+        return total / self.n, self._inbox.astype(np.float64, order="C")
 
     def passes(self) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """x, σ(2z) and r for each chunk."""
@@ -90,33 +105,21 @@ class Workspace:
                 torch.mm(self._units, x, out=s).sigmoid_()
             yield x, s, r
 
-    def scores(self) -> Array:
-        """2·mean r·(sech²z·(x, 1), 1 + tanh z) for each node."""
-        scale = 4 / self.n
-        for index, (x, s, r) in enumerate(self.passes()):
-            slope, transposed, weighted = self._backward[index]
-            torch.addcmul(s, s, s, value=-1, out=slope)  # sech²z / 4
-            torch.mul(x, r, out=weighted)
-            self._along_units.addmm_(weighted, transposed, beta=min(index, 1), alpha=scale)
-            self._along_v.addmv_(s, r, beta=min(index, 1), alpha=scale)
-        self._received.copy_(self._scores)
-        return self._inbox.astype(np.float64, order="C")
-
 
 class Evaluation:
     """The error and its gradient at one array of nodes, by default with the best b₂."""
 
     def __init__(self, error: SquaredError, nodes: Array, b2: float | None = None) -> None:
         self.error, self.nodes, self._token = error, nodes, object()
-        offset = error.mean_y + sum(nodes[:, -1].tolist())
+        v = nodes[:, -1:]
+        offset = error.mean_y + sum(v.ravel().tolist())
         best = offset - self._load()
         self.b2 = min(max(best, -error.box), error.box) if b2 is None else b2
         self.mean_residual, self._constant = self.b2 - best, self.b2 - offset
-        self.value = error.workspace.shift(self._constant)
-        self.scores = error.workspace.scores()  # 2·mean r·(sech²z·(x, 1), tanh z)
+        self.value, self.scores = error.workspace.scores(self._constant)
         if self.mean_residual:
             self.scores[:, -1] -= 2 * self.mean_residual
-        self.gradient = self.scores * nodes[:, -1:]
+        self.gradient = self.scores * v
         self.gradient[:, -1] = self.scores[:, -1]
 
     def _load(self) -> float:
@@ -129,5 +132,5 @@ class Evaluation:
         """x, σ(2z) and r = f − y for each chunk; valid until the next evaluation."""
         if self.error.workspace.owner is not self._token:
             self._load()
-            self.error.workspace.shift(self._constant)
+            self.error.workspace.scores(self._constant)
         return self.error.workspace.passes()

@@ -38,9 +38,9 @@ def test_inverse_hessian_against_numpy():
 
     s = rng.normal(size=6)
     y = matrix @ s + s
-    inverse.learn(s, y, matrix @ s)
+    inverse.learn(s, y, -matrix @ s, 1.0)
     np.testing.assert_allclose(inverse.step(y), -s)
-    inverse.learn(s, -s, y)  # negative curvature
+    inverse.learn(s, -s, -y, 1.0)  # negative curvature
     assert np.linalg.eigvalsh(inverse.full()).min() > 0
 
 
@@ -51,11 +51,12 @@ def test_the_first_removal_merges_two_halves_of_a_node():
     assert not list(neighbourhood(TRUTH.nodes).removals(limit=1))
 
 
-def test_a_pruning_leaves_the_nodes_it_must_keep():
-    near = neighbourhood([*TRUTH.nodes, (0.1, 0.2, 0, 0.01), (0.2, -0.1, 0, 0.01)])
-    np.testing.assert_allclose(next(near.prunings(np.inf, keep=3)).nodes, TRUTH.nodes, atol=0.05)
+def test_a_pruning_removes_the_spare_nodes_together():
+    spare = [(0.1, 0.2, 0, 0.001), (0.2, -0.1, 0, 0.001)]
+    near = neighbourhood([*TRUTH.nodes, *spare])
+    np.testing.assert_allclose(next(near.prunings(0)).nodes, TRUTH.nodes, atol=0.05)
     assert not len(next(near.prunings(np.inf)).nodes)
-    assert not list(near.prunings(np.inf, keep=4))
+    assert not list(neighbourhood([*TRUTH.nodes, spare[0]]).prunings(0))
 
 
 @pytest.mark.parametrize("live", [0, 1])
@@ -103,7 +104,6 @@ def test_trials_may_start_on_the_old_inverse(monkeypatch):
     X, y = sample(1000)
     thirds = TanhNetwork.from_nodes(np.repeat(TRUTH.nodes * [1, 1, 1, 1 / 3], 3, axis=0))
     monkeypatch.setattr(moves, "LARGE", 0)
-    monkeypatch.setattr(search, "LARGE", 0)
     fit = fit_group_lasso(X, y, 9, 0.005, start=thirds)
     oracle = fit_group_lasso(X, y, 9, 0.005, start=TRUTH, search=False)
     assert fit.objective == pytest.approx(oracle.objective, abs=1e-9)
@@ -118,7 +118,7 @@ def test_restarts_help_where_the_network_fits_noise_and_never_hurt():
     assert min(gains) >= 0 and max(gains) > 1e-3
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_fit_on_a_path_is_beaten_by_a_neighbour(seed):
     penalties = np.geomspace(0.003, 0.3, 10)
     fits = group_lasso_path(*sample(60, seed, noise=1), 8, penalties)
