@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from asymptotics import InputError, Kinks, ReluNetwork, fit_relu_batch, fit_relu_multistart
-from asymptotics.fitting import multistart_descent
-from asymptotics.fitting.relu import relu_rss
-from asymptotics.inference.relu_scans import HingeScan
+from asymptotics.fitting.multistart import descent
+from asymptotics.fitting.relu.exact import relu_rss
+from asymptotics.inference.relu.scans import HingeScan
 
 BEND = ReluNetwork.from_kinks([0.5], [1])
 TWO = ReluNetwork(np.array([[1, 0.5, 0], [-0.3, 1, 1]]), np.array([0.2, -0.3]), np.array([1, -0.6]))
@@ -76,7 +76,7 @@ def test_restricted_planes_are_respected_and_beat_a_grid_of_directions():
 
 
 def test_a_descent_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(multistart_descent, "STEPS", 1)
+    monkeypatch.setattr(descent, "STEPS", 1)
     X = np.random.default_rng(0).normal(size=(50, 3))
     fit = fit_relu_multistart(X, TWO(X), 2, starts=2)
     assert not fit.converged and "NOT CONVERGED" in str(fit)

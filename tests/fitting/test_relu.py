@@ -9,8 +9,8 @@ import sympy
 from scipy.optimize import nnls
 
 from asymptotics.errors import InputError
-from asymptotics.fitting import relu_search
-from asymptotics.fitting.relu import fit_relu, relu_rss
+from asymptotics.fitting.relu import search
+from asymptotics.fitting.relu.exact import fit_relu, relu_rss
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -142,7 +142,7 @@ def test_many_responses_and_small_blocks_give_the_same_answers(hidden, monkeypat
     x, z, y = rng.random(25), rng.random((25, 2)), rng.normal(size=(2, 3, 25))
     each = np.array([[fit_relu(x, row, hidden, covariates=z).rss for row in rows] for rows in y])
     assert relu_rss(x, y, hidden, covariates=z) == pytest.approx(each)
-    monkeypatch.setattr(relu_search, "BLOCK", 7)
+    monkeypatch.setattr(search, "BLOCK", 7)
     assert relu_rss(x, y, hidden, covariates=z) == pytest.approx(each)
 
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.fitting.relu import relu_rss
+from asymptotics.fitting.relu.exact import relu_rss
 from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan

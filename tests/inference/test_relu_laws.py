@@ -4,9 +4,9 @@ import sympy as sp
 from scipy import integrate, stats
 
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu import relu_gain
-from asymptotics.inference.relu_hinges import RATIO, hinge_geometry
-from asymptotics.inference.relu_laws import extra_unit_law, finite_support_law
+from asymptotics.fitting.relu.exact import relu_gain
+from asymptotics.inference.relu.geometry import RATIO, hinge_geometry
+from asymptotics.inference.relu.laws import extra_unit_law, finite_support_law
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
 UNIFORM = stats.uniform()

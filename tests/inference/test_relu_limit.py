@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from asymptotics import InputError, Kinks, NoFiniteLimit, ReluNetwork, compare_to_law, gain_law
-from asymptotics.fitting.relu import relu_gain
-from asymptotics.inference.relu_grids import directions
-from asymptotics.inference.relu_tuples import Search
+from asymptotics.fitting.relu.exact import relu_gain
+from asymptotics.inference.relu.grids import directions
+from asymptotics.inference.relu.tuples import Search
 
 UNIFORM, NORMAL = stats.uniform(), stats.norm()
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
@@ -162,6 +162,6 @@ def test_what_it_cannot_compute_is_not_called_infinite(arguments, message):
 
 
 def test_a_grid_that_has_not_settled_gives_no_number(monkeypatch):
-    monkeypatch.setattr("asymptotics.inference.relu_refinement.MAX_HINGES", 20)
+    monkeypatch.setattr("asymptotics.inference.relu.refinement.MAX_HINGES", 20)
     with pytest.raises(InputError, match="still moved"):
         gain_law(ZERO, UNIFORM, 1, INSIDE, tolerance=1e-4)

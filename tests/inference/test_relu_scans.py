@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from asymptotics.fitting.relu import relu_gain
-from asymptotics.inference.relu_scans import HingeScan, hinge_sums, spike_gain
-from asymptotics.inference.relu_scores import ScoreSupremum
+from asymptotics.fitting.relu.exact import relu_gain
+from asymptotics.inference.relu.scans import HingeScan, hinge_sums, spike_gain
+from asymptotics.inference.relu.scores import ScoreSupremum
 from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
 
 

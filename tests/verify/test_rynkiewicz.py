@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 from asymptotics import InputError, Run, Verdict, compare_to_law, find_claims, verify
-from asymptotics.inference import relu_grids
 from asymptotics.inference.growth import fit_growth
 from asymptotics.inference.limit_cases import judge_limits
+from asymptotics.inference.relu import grids
 from asymptotics.networks.relu import ReluNetwork
 from verify.rynkiewicz import bounded_overfitting, index_set, theorem_2_4, uniqueness
 from verify.rynkiewicz.settings import DEFAULT, Design
@@ -70,7 +70,7 @@ def test_a_wrong_kernel_changes_the_verdict_on_the_limit_law(monkeypatch):
 
     assert verdict() is Verdict.SUPPORTED
     # Every pair of hinges is given the correlation 1.
-    monkeypatch.setattr(relu_grids, "_root", lambda gram: np.ones((len(gram), 1)))
+    monkeypatch.setattr(grids, "_root", lambda gram: np.ones((len(gram), 1)))
     assert verdict() is Verdict.REFUTED
 
 

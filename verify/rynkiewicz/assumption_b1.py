@@ -5,7 +5,7 @@ from functools import partial
 from sympy import Expr, Rational, S, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu_hinges import X, integral
+from asymptotics.inference.relu.geometry import X, integral
 from asymptotics.reporting import Formula
 
 u, sigma = symbols("u sigma", positive=True)

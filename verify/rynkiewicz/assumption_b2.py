@@ -7,7 +7,7 @@ import numpy as np
 from sympy import Add, Expr, Integral, Rational, S, latex, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu_hinges import RATIO, X, hinge_geometry
+from asymptotics.inference.relu.geometry import RATIO, X, hinge_geometry
 from asymptotics.networks.relu import hinges
 from asymptotics.reporting import Figure, Formula, Line, Plot
 

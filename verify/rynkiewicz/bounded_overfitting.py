@@ -8,10 +8,10 @@ from scipy.spatial import ConvexHull
 
 from asymptotics import Claim, Control, Estimate, Evidence, Run, Verdict
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu import relu_gain
+from asymptotics.fitting.relu.exact import relu_gain
 from asymptotics.inference.growth import Growth, fit_growth
-from asymptotics.inference.relu_hinges import HingeGeometry, hinge_geometry
-from asymptotics.inference.relu_scans import spike_gain
+from asymptotics.inference.relu.geometry import HingeGeometry, hinge_geometry
+from asymptotics.inference.relu.scans import spike_gain
 from asymptotics.networks.relu import Kinks, hinges
 from asymptotics.reporting import Block, Bullets, Figure, Formula, Heading, Line, Plot, Table, Text
 

@@ -8,8 +8,8 @@ from sympy import Integral, S, latex, symbols
 import asymptotics as asy
 from asymptotics.arrays import Array
 from asymptotics.inference.limit_cases import limit_figure
-from asymptotics.inference.relu_hinges import X
-from asymptotics.inference.relu_laws import extra_unit_law
+from asymptotics.inference.relu.geometry import X
+from asymptotics.inference.relu.laws import extra_unit_law
 from asymptotics.reporting import Formula, Text
 from verify.rynkiewicz.settings import DEFAULT, Setting
 from verify.rynkiewicz.theorem_2_4 import compare

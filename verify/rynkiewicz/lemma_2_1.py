@@ -8,7 +8,7 @@ from sympy import Expr, Rational, S, symbols
 
 import asymptotics as asy
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu import fit_relu
+from asymptotics.fitting.relu.exact import fit_relu
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot
 from verify.rynkiewicz.settings import BEND
 

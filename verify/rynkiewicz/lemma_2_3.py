@@ -6,7 +6,7 @@ import numpy as np
 from sympy import Expr, Matrix, Rational, S, lambdify, latex, limit, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu_hinges import X, integral
+from asymptotics.inference.relu.geometry import X, integral
 from asymptotics.reporting import Figure, Formula, Line, Plot, Table
 
 h, p, q = symbols("h p q", positive=True)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from asymptotics import InputError
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu import relu_gain
+from asymptotics.fitting.relu.exact import relu_gain
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
 ZERO, BEND = ReluNetwork.from_kinks(), ReluNetwork.from_kinks([0.5], [1])
@@ -59,7 +59,7 @@ class PlaneSetting(Setting):
     """Several inputs, each with its own law. No exact method applies, so the fit is a search."""
 
     def gains(self, n: int, rng: np.random.Generator, size: int) -> Array:
-        from asymptotics.fitting.multistart import fit_relu_batch
+        from asymptotics.fitting.multistart.fit import fit_relu_batch
 
         X = np.stack([law.rvs((size, n), random_state=rng) for law in self.inputs], axis=-1)
         noise = self.errors((size, n), rng)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import asymptotics as asy
-from asymptotics.inference.relu_scores import ScoreSupremum
+from asymptotics.inference.relu.scores import ScoreSupremum
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Points, Table
 from asymptotics.reporting.document import Cell
 from verify.rynkiewicz.settings import DEFAULT, Setting

@@ -9,8 +9,8 @@ from asymptotics import Claim, Control, Estimate, Evidence, LimitCheck, Run, Ver
 from asymptotics.arrays import Array
 from asymptotics.claims.settings import text
 from asymptotics.inference.limit_cases import judge_limits, limit_figure
-from asymptotics.inference.relu_laws import extra_unit_law
-from asymptotics.inference.relu_limit import GainLaw, gain_law
+from asymptotics.inference.relu.laws import extra_unit_law
+from asymptotics.inference.relu.limit import GainLaw, gain_law
 from asymptotics.reporting import Block, Bullets, Formula, Table
 from verify.rynkiewicz.settings import DEFAULT, STARTS, Design, PlaneSetting, Setting
 

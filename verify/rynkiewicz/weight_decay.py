@@ -6,7 +6,7 @@ import numpy as np
 
 import asymptotics as asy
 from asymptotics.inference.growth import fit_growth
-from asymptotics.inference.relu_scans import HingeScan
+from asymptotics.inference.relu.scans import HingeScan
 from asymptotics.reporting import Figure, Plot, Table
 
 N = 300  # at which the remedies are compared

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu import fit_relu
+from asymptotics.fitting.relu.exact import fit_relu
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.spans import residuals
 from asymptotics.networks.relu import hinges

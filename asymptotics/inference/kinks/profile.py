@@ -17,7 +17,7 @@ from scipy.optimize import brentq
 from scipy.special import fdtri
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu import relu_rss
+from asymptotics.fitting.relu.exact import relu_rss
 from asymptotics.inference.evidence import Z95, Estimate
 from asymptotics.inference.kinks.lines import BrokenLine
 from asymptotics.inference.kinks.noise import Errors, noise

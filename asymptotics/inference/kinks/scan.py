@@ -9,7 +9,7 @@ computed once, which leaves two running sums for each response.
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu_sums import collinear_share, sums_before
+from asymptotics.fitting.relu.sums import collinear_share, sums_before
 
 
 class Scan:

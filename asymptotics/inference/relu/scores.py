@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg
 
 from asymptotics.arrays import Array
-from asymptotics.inference.relu_laws import quantile_nodes
-from asymptotics.inference.relu_scans import hinge_sums
+from asymptotics.inference.relu.laws import quantile_nodes
+from asymptotics.inference.relu.scans import hinge_sums
 from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
 
 POINTS = 300  # kinks in each interval

@@ -9,7 +9,7 @@ from scipy import stats
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting import checks
-from asymptotics.fitting.multistart import MultistartFit, fit_relu_batch, fit_relu_multistart
+from asymptotics.fitting.multistart.fit import MultistartFit, fit_relu_batch, fit_relu_multistart
 from asymptotics.inference.evidence import Estimate
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics.reporting import Block, Table, Text

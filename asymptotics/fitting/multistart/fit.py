@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting import checks
-from asymptotics.fitting.multistart_descent import Batch, Networks, descend, objective
-from asymptotics.fitting.multistart_seeds import CANDIDATES, reseeded, with_jump
+from asymptotics.fitting.multistart.descent import Batch, Networks, descend, objective
+from asymptotics.fitting.multistart.starts import CANDIDATES, reseeded, with_jump
 from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, allowed_kinks
 from asymptotics.reporting.document import Block, Described, Table, Text
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.inference.relu_laws import quantile_nodes
+from asymptotics.inference.relu.laws import quantile_nodes
 
 NODES = 2**13  # that stand for a law of several inputs, or for a larger sample
 FEW = 50  # a sample with no more distinct values than this is the whole support

@@ -12,10 +12,10 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.laws import MIN_DRAWS, Law, as_law
-from asymptotics.inference.relu_existence import require_limit
-from asymptotics.inference.relu_inputs import Inputs
-from asymptotics.inference.relu_laws import finite_support_law, tangent_bases
-from asymptotics.inference.relu_refinement import LEVELS, refine
+from asymptotics.inference.relu.existence import require_limit
+from asymptotics.inference.relu.inputs import Inputs
+from asymptotics.inference.relu.laws import finite_support_law, tangent_bases
+from asymptotics.inference.relu.refinement import LEVELS, refine
 from asymptotics.inference.suprema import GaussianProcess
 from asymptotics.networks.relu import Kinks, ReluNetwork, allowed_kinks
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Table, Text

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg, special
 
 from asymptotics.arrays import Array
-from asymptotics.inference.relu_inputs import Inputs
-from asymptotics.inference.relu_tuples import ROUNDING, Indices, Search
+from asymptotics.inference.relu.inputs import Inputs
+from asymptotics.inference.relu.tuples import ROUNDING, Indices, Search
 from asymptotics.networks.relu import Patch
 
 BATCH = 2**16  # scores held at once

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu_search import candidates
-from asymptotics.fitting.relu_sums import RunningSums
+from asymptotics.fitting.relu.search import candidates
+from asymptotics.fitting.relu.sums import RunningSums
 from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
 from asymptotics.reporting.document import Block, Described, Table, Text
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from asymptotics.fitting.multistart_descent import TINY, Batch, Networks, centred, projected, solve
+from asymptotics.fitting.multistart.descent import TINY, Batch, Networks, centred, projected, solve
 from asymptotics.networks.relu import Patch
 
 CANDIDATES = 24

@@ -10,8 +10,8 @@ import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.inference.relu_grids import directions
-from asymptotics.inference.relu_inputs import Inputs
+from asymptotics.inference.relu.grids import directions
+from asymptotics.inference.relu.inputs import Inputs
 from asymptotics.networks.relu import Patch, ReluNetwork
 
 Spares = Sequence[Sequence[Patch]]  # where each spare unit may bend

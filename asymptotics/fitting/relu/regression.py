@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu_sums import Feature
+from asymptotics.fitting.relu.sums import Feature
 
 
 @dataclass(frozen=True)

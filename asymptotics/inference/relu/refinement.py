@@ -7,9 +7,9 @@ from numpy.polynomial import Polynomial
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.inference.relu_existence import Spares, overlap
-from asymptotics.inference.relu_grids import HingeGrid, aligned, grid_size
-from asymptotics.inference.relu_inputs import Inputs
+from asymptotics.inference.relu.existence import Spares, overlap
+from asymptotics.inference.relu.grids import HingeGrid, aligned, grid_size
+from asymptotics.inference.relu.inputs import Inputs
 
 LEVELS = (0.5, 0.9, 0.95, 0.99)  # of the quantiles that must settle
 PILOT = 2000  # draws that compare one grid with the next

@@ -1,0 +1,1 @@
+"""Least squares for a ReLU network of any size, from many starts."""

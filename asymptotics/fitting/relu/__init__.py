@@ -1,0 +1,1 @@
+"""Exact least squares for a ReLU network with one input."""
