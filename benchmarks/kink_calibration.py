@@ -13,7 +13,8 @@ import asymptotics as asy
 from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.rival import smooth_rival
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.significance import exceedances, p_value
+from asymptotics.inference.kinks.significance import exceedances
+from asymptotics.inference.p_values import p_value
 from asymptotics.studies.seeds import derive, generator
 
 DAVIES = """

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.reporting.document import Block, Described, Table, Text
 
 LEFT, RIGHT = -1, 1  # the side of its kink on which a unit is active
 MAX_UNITS = 20
@@ -20,14 +21,31 @@ def hinges(x: ArrayLike, kinks: ArrayLike, sides: ArrayLike = RIGHT) -> Array:
     return np.maximum(np.subtract.outer(x, kinks, dtype=float) * np.asarray(sides), 0)
 
 
+def shown(value: float) -> str:
+    """Six digits, and more for a large number: a kink among dates or times needs its last ones."""
+    return f"{value:{'.2f' if 1e4 <= abs(value) < 1e13 else 'z.6g'}}".replace("-", "−")
+
+
 @dataclass(frozen=True, eq=False)
-class ReluNetwork:
+class ReluNetwork(Described):
     """f(x) = β + a·φ(w x + b), with φ(z) = max(0, z), w of shape (k, d) and b, a of shape (k,)."""
 
     w: Array
     b: Array
     a: Array
     beta: float = 0.0
+
+    def __post_init__(self) -> None:
+        try:
+            w, b, a = (np.asarray(part, dtype=float) for part in (self.w, self.b, self.a))
+        except (TypeError, ValueError):
+            raise InputError("w, b and a must be arrays of numbers") from None
+        if w.ndim != 2 or not b.shape == a.shape == w.shape[:1]:
+            raise InputError(
+                f"w must have shape (k, d), and b and a (k,), not {w.shape}, {b.shape}, {a.shape}"
+            )
+        for name, part in (("w", w), ("b", b), ("a", a)):
+            object.__setattr__(self, name, part)
 
     @classmethod
     def from_kinks(
@@ -69,6 +87,20 @@ class ReluNetwork:
         active = rows @ self.w.T + self.b > 0
         affine = np.column_stack([np.ones(len(rows)), rows - rows.mean(axis=0)])
         return np.column_stack([affine[:, 0], *(affine * unit[:, None] for unit in active.T)])
+
+    def describe(self) -> list[Block]:
+        constant = f"f(x) = {shown(self.beta)}"
+        if not self.hidden:
+            return [Text(f"A ReLU network with no units: {constant}.")]
+        if self.inputs == 1 and (abs(self.w) == 1).all():
+            unit, header = "side·(x − kink)", ["kink", "active side", "a"]
+            sides = ["right (1)" if w > 0 else "left (−1)" for w in self.w[:, 0]]
+            columns = [shown(kink) for kink in self.kinks], sides
+        else:
+            unit, header = "w·x + b", ["w", "b", "a"]
+            columns = [", ".join(map(shown, w)) for w in self.w], [shown(b) for b in self.b]
+        rows = list(zip(*columns, map(shown, self.a), strict=True))
+        return [Text(f"A ReLU network: {constant} + Σ a·({unit})₊."), Table(header, rows)]
 
     def _rows(self, X: ArrayLike) -> Array:
         given = np.asarray(X, dtype=float)
@@ -130,12 +162,19 @@ class Patch(NamedTuple):
     high: float
 
 
-def allowed_kinks(units: int | Kinks | Sequence[Kinks]) -> list[Kinks]:
-    """Where each unit may bend, from a number of free units, one `Kinks`, or one for each."""
+Units = int | Kinks | Sequence[Kinks]  # that many free units, or where each may bend
+
+
+def allowed_kinks(units: Units, most: int = MAX_UNITS) -> list[Kinks]:
+    """Where each unit may bend."""
     if isinstance(units, Kinks):
         return [units]
-    if isinstance(units, int | np.integer) and 0 <= units <= MAX_UNITS:
+    if isinstance(units, int | np.integer) and 0 <= units <= most:
         return [Kinks()] * int(units)
-    if isinstance(units, Sequence) and all(isinstance(unit, Kinks) for unit in units):
-        return allowed_kinks(len(units)) and list(units)
-    raise InputError(f"give from 0 to {MAX_UNITS} units, or a Kinks for each, not {units!r}")
+    if (
+        isinstance(units, Sequence)
+        and len(units) <= most
+        and all(isinstance(unit, Kinks) for unit in units)
+    ):
+        return list(units)
+    raise InputError(f"give from 0 to {most} units, or a Kinks for each, not {units!r}")

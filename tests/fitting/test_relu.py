@@ -1,19 +1,16 @@
 import itertools
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from scipy.optimize import nnls
 
 from asymptotics.errors import InputError
 from asymptotics.fitting.relu import search
-from asymptotics.fitting.relu.exact import fit_relu, relu_rss
+from asymptotics.fitting.relu.exact import fit_relu, relu_gain, relu_rss
 from asymptotics.networks.relu import Kinks, ReluNetwork
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 ALLOWED = [
     Kinks(),
     Kinks(sides=[1]),
@@ -34,16 +31,21 @@ def cones(x, unit):
 
 
 def brute_force(x, y, units, z=None):
-    """Non-negative least squares on explicit columns, for every choice of cones."""
+    """Non-negative least squares on explicit columns, for every choice of cones.
+
+    Its solution is the plain regression on some subset of the columns, so all subsets are tried.
+    """
     base = np.column_stack([np.ones(len(x)), *([] if z is None else [z])])
     away = np.eye(len(x)) - base @ np.linalg.pinv(base)
     choices = [[np.round(away @ cone, 14) for cone in cones(x, unit)] for unit in units]
+    columns = np.array([np.hstack(chosen) for chosen in itertools.product(*choices)])
     best = np.inf
-    for chosen in itertools.product(*choices):
-        columns = np.hstack(chosen)
-        weights = nnls(columns, away @ y)[0]
-        if weights.max() < 1e8:  # larger ones only fit the rounding
-            best = min(best, np.sum((away @ y - columns @ weights) ** 2))
+    for subset in itertools.product([False, True], repeat=2 * len(units)):
+        used = columns[..., np.array(subset)]
+        weights = np.linalg.pinv(used) @ (away @ y)
+        rss = np.sum((away @ y - (used @ weights[..., None])[..., 0]) ** 2, axis=1)
+        feasible = ((weights >= 0) & (weights < 1e8)).all(axis=1)  # larger ones fit the rounding
+        best = rss[feasible].min(initial=best)
     return best
 
 
@@ -158,7 +160,6 @@ def test_beside_x_as_a_covariate_a_bend_at_the_very_edge_is_found(sides, end):
     assert fit_relu(x, y, unit, covariates=x).rss == pytest.approx(exact, abs=1e-4)
 
 
-@pytest.mark.skipif(not DATA.exists(), reason="the real data are absent")
 @pytest.mark.parametrize(
     ("name", "x", "y", "kink", "rss"),
     [
@@ -167,8 +168,8 @@ def test_beside_x_as_a_covariate_a_bend_at_the_very_edge_is_found(sides, end):
         ("stagnant", "x", "y", 0.041106, 0.00914020),
     ],
 )
-def test_matches_r_segmented(name, x, y, kink, rss):
-    data = pd.read_csv(DATA / f"{name}.csv")
+def test_matches_r_segmented(shared_data, name, x, y, kink, rss):
+    data = pd.read_csv(shared_data / f"{name}.csv")
     fit = fit_relu(data[x], data[y], covariates=data[x])
     assert (fit.network.kinks[0], fit.rss) == pytest.approx((kink, rss), rel=2e-5)
 
@@ -181,9 +182,10 @@ def test_matches_r_segmented(name, x, y, kink, rss):
         ([1, 2], [1, 2, 3], {}, "2 values"),
         ([1, np.nan], [1, 2], {}, "missing"),
         ([1, 2], ["a", "b"], {}, "numbers"),
+        ([1, 2], [1, 2j], {}, "real numbers"),
         ([1, 1e200], [1, 2], {}, "rescale"),
         ([1, 2], [[1, 2]], {}, "one response"),
-        ([1, 2], [1, 2], {"units": 3}, "0, 1 or 2"),
+        ([1, 2], [1, 2], {"units": 3}, "0 to 2 units"),
         ([1, 2, 3], [1, 2, 4], {"covariates": [0.1] * 3}, "collinear"),
         ([1, 2, 3], [1, 2, 4], {"covariates": [1, 2]}, "shape"),
         (range(20_000), range(20_000), {"units": 2}, "pairs"),
@@ -192,3 +194,10 @@ def test_matches_r_segmented(name, x, y, kink, rss):
 def test_bad_input_is_named(x, y, options, message):
     with pytest.raises(InputError, match=message):
         fit_relu(x, y, **options)
+
+
+def test_the_gain_needs_the_truth_at_each_x():
+    with pytest.raises(InputError, match="shape"):
+        relu_gain([1, 2, 3], [0, 0], [0.1, -0.2, 0.3])
+    with pytest.raises(InputError, match="the truth's values"):
+        relu_gain([1, 2, 3], ReluNetwork.from_kinks(), [0.1, -0.2, 0.3])

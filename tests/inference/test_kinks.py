@@ -7,11 +7,12 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.fitting.relu.exact import relu_rss
+from asymptotics.fitting.relu.spans import residuals, span
 from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
-from asymptotics.inference.kinks.significance import exceedances, p_value
-from asymptotics.inference.kinks.spans import residuals, span
+from asymptotics.inference.kinks.significance import exceedances
+from asymptotics.inference.p_values import p_value
 
 BOTH = pytest.mark.parametrize("errors", ["robust", "gaussian"])
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import optimize, stats
 
 from asymptotics.fitting.relu.exact import relu_gain
-from asymptotics.inference.relu.scans import HingeScan, hinge_sums, spike_gain
-from asymptotics.inference.relu.scores import ScoreSupremum
+from asymptotics.inference.relu.scans import HingeScan, spike_gain
+from asymptotics.inference.relu.scores import ScoreSupremum, hinge_sums
 from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
 
 

@@ -12,6 +12,15 @@ def test_two_opposite_units_make_the_absolute_value():
     assert ReluNetwork.from_kinks()([1, 2]).tolist() == [0, 0]
 
 
+def test_a_network_prints_its_units_with_the_digits_that_matter():
+    f = ReluNetwork.from_kinks([1 / 3, 1e8 + 0.25], [-2, 1], [1, -1], beta=np.pi)
+    for text in str(f), f._repr_html_():
+        assert all(part in text for part in ("3.14159 ", "0.333333", "100000000.25", "−2", "left"))
+        assert "0.3333333" not in text
+    assert "3, −4" in str(ReluNetwork([[3, -4]], [0], [1]))
+    assert "f(x) = 0." in str(ReluNetwork.from_kinks())
+
+
 def test_tangents_span_small_moves_of_every_parameter():
     rng = np.random.default_rng(0)
     X, parameters = rng.normal(0, 10, (60, 3)), [rng.normal(size=s) for s in [(2, 3), 2, 2, ()]]
@@ -37,6 +46,8 @@ def test_kinks_cover_only_what_lies_within_one_interval():
         lambda: Kinks((0, np.nan)),
         lambda: Kinks(sides=[]),
         lambda: Kinks(sides=[2]),
+        lambda: ReluNetwork([1, 2], [0], [1]),
+        lambda: ReluNetwork([[1], [2]], [0], [1, 1]),
         lambda: ReluNetwork.from_kinks([1, 2], [1]),
         lambda: ReluNetwork.from_kinks([1], [1])(np.ones((3, 2))),
         lambda: ReluNetwork(np.ones((1, 2)), np.ones(1), np.ones(1)).kinks,

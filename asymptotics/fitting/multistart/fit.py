@@ -19,11 +19,13 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.descent import Batch, Networks, descend, objective
 from asymptotics.fitting.multistart.starts import CANDIDATES, reseeded, with_jump
-from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, allowed_kinks
-from asymptotics.reporting.document import Block, Described, Table, Text
+from asymptotics.fitting.relu.data import finite
+from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, Units, allowed_kinks, shown
+from asymptotics.reporting.document import Block, Described, Text
 
 BATCH = 2**20  # numbers in the largest array
 MAX_SIZE = 10**8  # of that array, for one start
+LARGEST = 1e30  # value in the data
 FREE = Patch(0, -np.inf, np.inf)
 
 
@@ -43,22 +45,19 @@ class MultistartFit(Described):
         return (float(np.square(errors).sum()) - self.rss) / checks.number("sigma", sigma) ** 2
 
     def describe(self) -> list[Block]:
-        f = self.network
-        units = zip(f.w, f.b, f.a, strict=True)
-        rows = [(", ".join(f"{v:.6g}" for v in w), f"{b:.6g}", f"{a:.6g}") for w, b, a in units]
         stopped = "" if self.converged else ", NOT CONVERGED"
         text = (
-            f"RSS {self.rss:.8g}, objective {self.objective:.8g}, constant {f.beta:.6g}, "
+            f"RSS {shown(self.rss)}, objective {shown(self.objective)}, "
             f"reached by {self.agreeing} of {self.starts} starts{stopped}. "
             "A better fit may exist, so the gain is a lower bound."
         )
-        return [Text(text), *([Table(["w", "b", "a"], rows)] if rows else [])]
+        return [Text(text), *self.network.describe()]
 
 
 def fit_relu_multistart(
     X: ArrayLike,
     y: ArrayLike,
-    units: int | Kinks | Sequence[Kinks] = 1,
+    units: Units = 1,
     *,
     l2: float = 0.0,
     l1: float = 0.0,
@@ -66,7 +65,7 @@ def fit_relu_multistart(
     seed: int | np.random.Generator = 0,
 ) -> MultistartFit:
     """The best network found for X of shape (n, d) or (n,), and y of shape (n,)."""
-    X, y = checks.numbers("X", X), checks.numbers("y", y)
+    X, y = finite(X, "X"), finite(y, "y")
     if y.ndim != 1 or X.ndim > 2:
         raise InputError("X must have shape (n, d) and y (n,): for several, use fit_relu_batch")
     return fit_relu_batch(X, y[None], units, l2=l2, l1=l1, starts=starts, seed=seed)[0]
@@ -75,7 +74,7 @@ def fit_relu_multistart(
 def fit_relu_batch(
     X: ArrayLike,
     Y: ArrayLike,
-    units: int | Kinks | Sequence[Kinks] = 1,
+    units: Units = 1,
     *,
     l2: float = 0.0,
     l1: float = 0.0,
@@ -181,14 +180,8 @@ def _pruned(batch: Batch, f: Networks) -> Networks:
 
 def _checked(X: ArrayLike, Y: ArrayLike) -> tuple[Array, Array]:
     """X of shape (B, n, d), and Y of shape (B, n)."""
-    X, Y = checks.numbers("X", X), checks.numbers("y", Y)
+    X, Y = finite(X, "X", LARGEST), finite(Y, "y", LARGEST)
     X = X[:, None] if X.ndim == 1 else X
     if Y.ndim != 2 or X.shape[:-1] not in (Y.shape, Y.shape[1:]) or not X.size or not Y.size:
         raise InputError(f"X of shape {X.shape} needs a row for each value of y, shape {Y.shape}")
-    for name, values in (("X", X), ("y", Y)):
-        size = np.abs(values).max()
-        if not np.isfinite(size):
-            raise InputError(f"{name} has missing or infinite values")
-        if size and not 1e-30 < size < 1e30:
-            raise InputError(f"rescale {name}: values of size {size:.0e} cannot be squared safely")
     return np.broadcast_to(X, (*Y.shape, X.shape[-1])), Y

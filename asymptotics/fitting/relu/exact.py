@@ -14,12 +14,14 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.fitting.relu.data import checked_data, finite
 from asymptotics.fitting.relu.search import candidates
+from asymptotics.fitting.relu.spans import residuals, span
 from asymptotics.fitting.relu.sums import RunningSums
-from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
-from asymptotics.reporting.document import Block, Described, Table, Text
+from asymptotics.networks.relu import Kinks, ReluNetwork, Units, allowed_kinks, hinges, shown
+from asymptotics.reporting.document import Block, Described, Text
 
-Units = int | Kinks | Sequence[Kinks]  # that many free units, or where each may bend
+MAX_UNITS = 2
 MAX_PAIRS = 10**8  # of knots, for two units
 BATCH = 2**18  # numbers of y handled at once
 
@@ -33,14 +35,10 @@ class ReluFit(Described):
     rss: float
 
     def describe(self) -> list[Block]:
-        f = self.network
-        rows = [
-            (f"{kink:.12g}", "right" if w > 0 else "left", f"{a:.6g}")
-            for kink, w, a in zip(f.kinks, f.w[:, 0], f.a, strict=True)
-        ]
-        others = "".join(f", covariate {i} {c:.6g}" for i, c in enumerate(self.coefficients, 1))
-        text = Text(f"Global least squares: RSS {self.rss:.8g}, constant {f.beta:.6g}{others}.")
-        return [text, *([Table(["kink", "active side", "output weight"], rows)] if rows else [])]
+        text = f"Global least squares: RSS {shown(self.rss)}."
+        if len(self.coefficients):
+            text += f" Coefficients of the covariates: {', '.join(map(shown, self.coefficients))}."
+        return [Text(text), *self.network.describe()]
 
 
 def fit_relu(
@@ -50,7 +48,7 @@ def fit_relu(
     x, y, z = checked_data(x, y, covariates)
     if y.ndim != 1:
         raise InputError("fit_relu takes one response: for several, use relu_rss")
-    allowed, basis = _allowed(units), orthonormal_basis(z)
+    allowed, basis = allowed_kinks(units, MAX_UNITS), _basis(z)
     kinks, sides = _best_units(RunningSums(x, basis, _residuals(y[None], basis), allowed), allowed)
     columns = np.column_stack([hinges(x, kinks, sides), z])
     centred, target = columns - columns.mean(axis=0), y - y.mean()
@@ -67,26 +65,29 @@ def relu_rss(
 ) -> Array:
     """The least RSS alone, for each of the responses y of shape (…, n) on one x of shape (n,)."""
     x, y, z = checked_data(x, y, covariates)
-    allowed, basis = _allowed(units), orthonormal_basis(z)
-    residuals = _residuals(y.reshape(-1, len(x)), basis)
-    falls, size = np.zeros(len(residuals)), max(BATCH // len(x), 1)
-    for start in range(0, len(residuals) if allowed else 0, size):
+    allowed, basis = allowed_kinks(units, MAX_UNITS), _basis(z)
+    left = _residuals(y.reshape(-1, len(x)), basis)
+    falls, size = np.zeros(len(left)), max(BATCH // len(x), 1)
+    for start in range(0, len(left) if allowed else 0, size):
         best = falls[start : start + size]
-        sums = RunningSums(x, basis, residuals[start : start + size], allowed)
+        sums = RunningSums(x, basis, left[start : start + size], allowed)
         _check_size(sums, allowed)
         with np.errstate(all="ignore"):
             for found in candidates(sums, allowed):
                 np.fmax(best, np.fmax.reduce(found.falls, axis=(1, 2)), out=best)
-    return np.maximum((residuals**2).sum(axis=1) - falls, 0).reshape(y.shape[:-1])
+    return np.maximum((left**2).sum(axis=1) - falls, 0).reshape(y.shape[:-1])
 
 
 def relu_gain(
     x: ArrayLike, truth: ArrayLike, noise: ArrayLike, units: Units = 1, *, sigma: float = 1.0
 ) -> Array:
     """(RSS of the truth − least RSS)/σ² on y = truth + σ·noise, for noise of shape (…, n)."""
-    if not sigma > 0:
-        raise InputError(f"sigma must be positive, not {sigma}")
-    y = np.divide(truth, sigma) + _numbers(noise, "the noise")
+    if not 0 < sigma < math.inf:
+        raise InputError(f"sigma must be positive and finite, not {sigma}")
+    truth, noise = finite(truth, "the truth's values"), finite(noise, "the noise")
+    if not noise.ndim or truth.shape not in ((), noise.shape[-1:], noise.shape):
+        raise InputError(f"the truth has shape {truth.shape} but the noise has {noise.shape}")
+    y = truth / sigma + noise
     return np.square(noise).sum(axis=-1) - relu_rss(x, y, units)
 
 
@@ -107,33 +108,16 @@ def _best_units(sums: RunningSums, units: Sequence[Kinks]) -> tuple[list[float],
     return [kink for kink, _ in chosen], [side for _, side in chosen]
 
 
-def orthonormal_basis(z: Array) -> Array:
+def _basis(z: Array) -> Array:
     """Orthonormal rows that span the constant and the covariates."""
-    constant = np.full((1, len(z)), 1 / math.sqrt(len(z)))
-    if not z.size:
-        return constant
-    spread = np.ptp(z, axis=0)
-    columns = np.column_stack(
-        [constant[0], (z - z.mean(axis=0)) / np.where(spread, spread, np.inf)]
-    )
-    if np.linalg.matrix_rank(columns, rtol=1e-10) < columns.shape[1]:
+    basis = span(z) if z.size else np.full((1, len(z)), 1 / math.sqrt(len(z)))
+    if len(basis) <= z.shape[1]:
         raise InputError("the covariates are collinear, with each other or with the constant")
-    return np.linalg.qr(columns).Q.T
+    return basis
 
 
 def _residuals(y: Array, basis: Array) -> Array:
-    centred = y - y[:, :1]  # exact when y is far from zero
-    return centred - centred @ basis.T @ basis
-
-
-def _allowed(units: Units) -> list[Kinks]:
-    if isinstance(units, Kinks):
-        return [units]
-    if isinstance(units, int | np.integer) and 0 <= units <= 2:
-        return [Kinks()] * int(units)
-    if isinstance(units, Sequence) and len(units) <= 2 and all(isinstance(u, Kinks) for u in units):
-        return list(units)
-    raise InputError(f"an exact fit takes 0, 1 or 2 units, or a Kinks for each, not {units!r}")
+    return residuals(y - y[:, :1], basis)  # the shift is exact when y is far from zero
 
 
 def _check_size(sums: RunningSums, units: Sequence[Kinks]) -> None:
@@ -144,29 +128,3 @@ def _check_size(sums: RunningSums, units: Sequence[Kinks]) -> None:
                 f"two units would try {pairs:,} pairs of kinks and the limit is {MAX_PAIRS:,}: "
                 "narrow the allowed kinks, or round x"
             )
-
-
-def checked_data(x: ArrayLike, y: ArrayLike, z: ArrayLike | None) -> tuple[Array, Array, Array]:
-    x, y = _numbers(x, "x"), _numbers(y, "y")
-    x = x[:, 0] if x.shape[1:] == (1,) else x
-    if x.ndim != 1 or not x.size:
-        raise InputError(f"an exact fit needs one input: x must have shape (n,), not {x.shape}")
-    if y.shape[-1:] != x.shape:
-        raise InputError(f"x has {len(x)} values but y has shape {y.shape}")
-    z = np.empty((len(x), 0)) if z is None else _numbers(z, "the covariates")
-    if z.ndim not in (1, 2) or len(z) != len(x):
-        raise InputError(f"x has {len(x)} values but the covariates have shape {z.shape}")
-    return x, y, z[:, None] if z.ndim == 1 else z
-
-
-def _numbers(values: ArrayLike, name: str) -> Array:
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be an array of numbers") from None
-    size = np.abs(array).max(initial=0)
-    if not np.isfinite(size):
-        raise InputError(f"there are missing or infinite values in {name}")
-    if size and not 1e-60 < size < 1e60:
-        raise InputError(f"rescale {name}: values of size {size:.0e} cannot be squared safely")
-    return array

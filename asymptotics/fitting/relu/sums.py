@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asymptotics.arrays import Array
+from asymptotics.fitting.relu.spans import residuals
 from asymptotics.networks.relu import LEFT, Kinks
 
 Index = NDArray[np.intp]
@@ -83,7 +84,7 @@ class RunningSums:
 
     @cached_property
     def left(self) -> Array:
-        return -sums_before(self.gaps * self.below)
+        return -hinge_products(self.gaps, self.below)
 
     @cached_property
     def right_squares(self) -> Array:
@@ -91,7 +92,7 @@ class RunningSums:
 
     @cached_property
     def left_squares(self) -> Array:
-        return sums_before(self.gaps * (self.gaps * self.below[0] - 2 * self.left[0]))
+        return hinge_squares(self.gaps, self.below[0])
 
     def feature(self, square: Array, sums: Array) -> Feature:
         return Feature(square, sums[1 : 1 + self.p], sums[1 + self.p :])
@@ -113,9 +114,19 @@ class RunningSums:
         """
         k = np.arange(i.min(), j.max() + 1)
         gaps, run = self.gaps[k], self.knots[k] - self.knots[i]
-        squares = sums_before((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
+        squares = _sums_before((run >= 0) * (gaps * self.above[0, k]) * (2 * run + gaps))
         sums = self.right.take(i, axis=1) - self.right.take(j, axis=1)
         return self.feature(squares.take(j[0] - k[0], axis=1), sums)
+
+
+def hinge_products(gaps: Array, steps: Array) -> Array:
+    """Σ v·|leftₖ| at each knot k, from the gap after each knot and the sums of v up to it."""
+    return _sums_before(gaps * steps)
+
+
+def hinge_squares(gaps: Array, counts: Array) -> Array:
+    """Σ leftₖ² at each knot k, from the gap after each knot and the count of points up to it."""
+    return _sums_before(gaps * (2 * hinge_products(gaps, counts) + gaps * counts))
 
 
 def collinear_share(n: int) -> float:
@@ -124,7 +135,7 @@ def collinear_share(n: int) -> float:
 
 
 def _in_span(vector: Array, basis: Array) -> bool:
-    return bool(np.linalg.norm(vector - basis @ vector @ basis) <= 1e-12 * np.linalg.norm(vector))
+    return bool(np.linalg.norm(residuals(vector, basis)) <= 1e-12 * np.linalg.norm(vector))
 
 
 def _from_right(terms: Array) -> Array:
@@ -134,7 +145,7 @@ def _from_right(terms: Array) -> Array:
     return sums
 
 
-def sums_before(terms: Array) -> Array:
+def _sums_before(terms: Array) -> Array:
     """The sum of the terms before each place."""
     sums = np.zeros_like(terms)
     terms[..., :-1].cumsum(axis=-1, out=sums[..., 1:])

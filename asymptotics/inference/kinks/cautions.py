@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from asymptotics.fitting.relu.spans import freedom, residuals, span
+from asymptotics.inference.kinks.bends import hinge
 from asymptotics.inference.kinks.lines import BrokenLine
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.spans import freedom, hinge, residuals, span
 
 
 def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting.relu.exact import fit_relu
+from asymptotics.fitting.relu.spans import residuals
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.spans import residuals
-from asymptotics.networks.relu import hinges
+from asymptotics.networks.relu import hinges, shown
 from asymptotics.reporting.document import Block, Described, Table, literal
 
 MAX_DISTINCT = 10_000  # values of x, for two kinks
@@ -45,10 +45,10 @@ class BrokenLine(Described):
             *((f"coefficient of {literal(name)}", c) for name, c in self.coefficients.items()),
             ("residual sum of squares", self.rss),
         ]
-        return [(name, f"{value:.6g}".replace("-", "−")) for name, value in values]
+        return [(name, shown(value)) for name, value in values]
 
     def describe(self) -> list[Block]:
-        kinks = [("kink", f"{kink:.12g}".replace("-", "−")) for kink in self.kinks]
+        kinks = [("kink", shown(kink)) for kink in self.kinks]
         return [Table(["", "estimate"], [*kinks, *self.rows()])]
 
 

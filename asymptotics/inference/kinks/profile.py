@@ -18,13 +18,14 @@ from scipy.special import fdtri
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.relu.exact import relu_rss
+from asymptotics.fitting.relu.spans import freedom, residuals, span
 from asymptotics.inference.evidence import Z95, Estimate
+from asymptotics.inference.kinks.bends import direction, hinge, tangents
 from asymptotics.inference.kinks.lines import BrokenLine
 from asymptotics.inference.kinks.noise import Errors, noise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
 from asymptotics.inference.kinks.significance import places
-from asymptotics.inference.kinks.spans import direction, freedom, hinge, residuals, span, tangents
 from asymptotics.networks.relu import Kinks
 from asymptotics.studies.seeds import generator
 

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from asymptotics.arrays import Array
+from asymptotics.inference import p_values
 from asymptotics.inference.evidence import Estimate
-from asymptotics.inference.kinks import significance
 from asymptotics.inference.kinks.lines import BrokenLine
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.profile import Profile
@@ -52,12 +52,12 @@ class KinkTest(Described):
 
     @property
     def p_value(self) -> float:
-        return significance.p_value(self.exceeded)
+        return p_values.p_value(self.exceeded)
 
     @property
     def p_estimate(self) -> Estimate:
         """The p-value, with a 95% interval for what endless draws would give."""
-        return Estimate(self.p_value, *Estimate.proportion(self.exceeded).interval)
+        return p_values.p_estimate(self.exceeded)
 
     @property
     def intervals(self) -> tuple[tuple[float, float], ...]:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.exact import checked_data
+from asymptotics.fitting.relu.data import checked_data
+from asymptotics.fitting.relu.spans import residuals, span
 from asymptotics.fitting.relu.sums import Index
-from asymptotics.inference.kinks.spans import residuals, span
 
 MAX_ROWS, MAX_COVARIATES, MAX_CELLS = 10**6, 200, 2 * 10**7
 

@@ -9,7 +9,7 @@ computed once, which leaves two running sums for each response.
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu.sums import collinear_share, sums_before
+from asymptotics.fitting.relu.sums import collinear_share, hinge_products, hinge_squares
 
 
 class Scan:
@@ -53,7 +53,7 @@ class _Half:
     def __init__(self, rows: slice, gaps: Array, basis: Array):
         self.rows, self.gaps = rows, gaps
         total, count = self._sums(np.ones(basis.shape[1]))
-        square = sums_before(gaps * (2 * total + gaps * count))
+        square = hinge_squares(gaps, count)
         hinge_loads, step_loads = self._sums(basis)
         floor = collinear_share(basis.shape[1])
         hinge = _length(square - (hinge_loads**2).sum(axis=0), floor * square)
@@ -80,7 +80,7 @@ class _Half:
     def _sums(self, vectors: Array) -> tuple[Array, Array]:
         """The inner products with each hinge and with each step."""
         steps = vectors[..., self.rows].cumsum(axis=-1)
-        return sums_before(self.gaps * steps), steps
+        return hinge_products(self.gaps, steps), steps
 
 
 def _length(square: Array, floor: Array) -> Array:

@@ -18,10 +18,11 @@ from scipy.special import betainc, expit
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.fitting.relu.spans import freedom, residuals, span
+from asymptotics.inference.kinks.bends import direction, tangents
 from asymptotics.inference.kinks.noise import Errors, noise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
-from asymptotics.inference.kinks.spans import direction, freedom, residuals, span, tangents
 
 PLACES = 48  # of the kink, in the robust statistic
 POOLED = 4  # rows
@@ -47,11 +48,6 @@ def exceedances(
     # Matrix products are fast only on several rows at once.
     batches = noise(errors, e / np.sqrt(freedom(basis)), draws, rng, least=16 if robust else 1)
     return np.concatenate([~(statistic(residuals(rows, basis)) < observed) for rows in batches])
-
-
-def p_value(exceeded: Array) -> float:
-    """The data count as one more draw, which makes the test exact for any number of draws."""
-    return float((1 + exceeded.sum()) / (1 + len(exceeded)))
 
 
 def tube_bound(sample: Sample, left: float) -> float:

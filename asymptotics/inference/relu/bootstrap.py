@@ -10,8 +10,10 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.fit import MultistartFit, fit_relu_batch, fit_relu_multistart
+from asymptotics.fitting.relu.data import finite
+from asymptotics.inference import p_values
 from asymptotics.inference.evidence import Estimate
-from asymptotics.networks.relu import ReluNetwork
+from asymptotics.networks.relu import ReluNetwork, shown
 from asymptotics.reporting import Block, Table, Text
 from asymptotics.reporting.document import Described
 from asymptotics.studies import seeds
@@ -33,16 +35,16 @@ class ExtraUnitTest(Described):
 
     @property
     def p_value(self) -> float:
-        return (1 + int((self.draws >= self.statistic).sum())) / (1 + len(self.draws))
+        return p_values.p_value(self.draws >= self.statistic)
 
     @property
     def p_estimate(self) -> Estimate:
         """The p-value, with the interval for what endless draws would give."""
-        return Estimate(self.p_value, *Estimate.proportion(self.draws >= self.statistic).interval)
+        return p_values.p_estimate(self.draws >= self.statistic)
 
     def describe(self) -> list[Block]:
         k, fits = self.null.network.hidden, (self.null, self.alternative)
-        rows = [[str(fit.network.hidden), f"{fit.rss:.8g}"] for fit in fits]
+        rows = [[str(fit.network.hidden), shown(fit.rss)] for fit in fits]
         text = (
             f"Null hypothesis: a network of {k} ReLU unit(s) is the mean of y. Against {k + 1}, "
             f"p = {self.p_estimate}, from {len(self.draws):,} wild bootstrap draws that repeat the "
@@ -100,12 +102,10 @@ def _null_fit(
 
 
 def _checked(X: ArrayLike, y: ArrayLike, hidden: int, draws: int) -> tuple[Array, Array]:
-    X, y = checks.numbers("X", X), checks.numbers("y", y)
+    X, y = finite(X, "X"), finite(y, "y")
     X = X[:, None] if X.ndim == 1 else X
     if X.ndim != 2 or y.shape != X.shape[:1] or not X.size:
         raise InputError(f"X must have shape (n, d) and y (n,), not {X.shape} and {y.shape}")
-    if not (np.isfinite(X).all() and np.isfinite(y).all()):
-        raise InputError("there are missing or infinite values: drop those rows first")
     weights = 1 + (hidden + 1) * (X.shape[1] + 1)
     if len(y) < 3 * weights or len(np.unique(X, axis=0)) < weights:
         raise InputError(f"the test needs {3 * weights} rows, with {weights} distinct rows of X")

@@ -9,10 +9,19 @@ from scipy import stats
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.inference.relu.laws import quantile_nodes
 
+QUANTILES = 4000  # that stand for a continuous law of one input
 NODES = 2**13  # that stand for a law of several inputs, or for a larger sample
 FEW = 50  # a sample with no more distinct values than this is the whole support
+
+
+def quantile_nodes(inputs: Any) -> Array:
+    """Equally likely points that stand for a continuous scipy law."""
+    if not isinstance(getattr(inputs, "dist", None), stats.rv_continuous):
+        raise InputError("the inputs must be a frozen continuous law, as scipy.stats.uniform() is")
+    if not np.isfinite(inputs.var()):
+        raise InputError("the inputs must have a finite variance")
+    return inputs.ppf((np.arange(QUANTILES) + 0.5) / QUANTILES)
 
 
 @dataclass(frozen=True, eq=False)

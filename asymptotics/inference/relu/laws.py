@@ -6,7 +6,7 @@ with kernel E d₁(X)d₂(X). They are built from that kernel alone: nothing her
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,13 @@ from scipy import linalg, optimize, special, stats
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.inference.relu.existence import CLEARANCE
+from asymptotics.inference.relu.inputs import quantile_nodes
+from asymptotics.inference.relu.tangents import tangent_bases
 from asymptotics.inference.suprema import MAX_POINTS, GaussianProcess
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
 
-NODES = 4000  # equally likely points that stand for a continuous input law
 MAX_CONES = 2000
-MAX_FLIPS = 32
 TINY = 1e-9
 
 
@@ -57,14 +58,16 @@ def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 
             "the inputs or a true kink"
         )
     marks = np.append(inputs.cdf(truth.kinks), [0, 1])
-    if np.abs(np.subtract.outer(ranges, marks)).min() < 20 / NODES:
+    if np.abs(np.subtract.outer(ranges, marks)).min() < CLEARANCE:
         raise InputError("keep 0.5% of the inputs between the extra kink and an edge or true kink")
     # Equal steps in the log-odds are finest near the edges, where hinges change fastest.
     levels = [special.expit(np.linspace(a, b, points)) for a, b in special.logit(ranges)]
     curves = [hinges(x, inputs.ppf(level), side) for side in extra.sides for level in levels]
     tangents, features = _tangent_basis(truth, x), np.hstack(curves)
     features -= tangents @ (tangents.T @ features)
-    process = GaussianProcess.from_covariance(features.T @ features / NODES, [points] * len(curves))
+    process = GaussianProcess.from_covariance(
+        features.T @ features / len(x), [points] * len(curves)
+    )
     return ExtraUnitLaw(tangents.shape[1], process.standardised())
 
 
@@ -135,34 +138,6 @@ def _support(support: ArrayLike, probabilities: ArrayLike | None) -> tuple[Array
     if p.shape != x.shape or not (p > 0).all() or not np.isclose(p.sum(), 1):
         raise InputError("give each point a positive probability, and let them sum to 1")
     return np.sort(x), np.sqrt(p[np.argsort(x)])
-
-
-def quantile_nodes(inputs: Any) -> Array:
-    """Equally likely points that stand for a continuous scipy law."""
-    if not isinstance(getattr(inputs, "dist", None), stats.rv_continuous):
-        raise InputError("the inputs must be a frozen continuous law, as scipy.stats.uniform() is")
-    if not np.isfinite(inputs.var()):
-        raise InputError("the inputs must have a finite variance")
-    return inputs.ppf((np.arange(NODES) + 0.5) / NODES)
-
-
-def tangent_bases(truth: ReluNetwork, x: Array) -> list[Array]:
-    """Orthonormal bases, on the points x, of the derivatives of each way to write f₀.
-
-    The first is that of `truth`. Each other flips a set of its units with Σaᵢwᵢ = 0.
-    """
-    if truth.hidden > 16:
-        raise InputError(f"the truth may have at most 16 units, not {truth.hidden}")
-    tangents, bends = truth.tangents(x), truth.a[:, None] * truth.w
-    scaled = tangents / np.maximum(np.linalg.norm(tangents, axis=0), 1e-300)
-    if np.linalg.matrix_rank(scaled, rtol=TINY) < scaled.shape[1] or not bends.any(axis=1).all():
-        raise InputError("the truth must be minimal, with distinct kinks among the inputs")
-    subsets = np.array(list(itertools.product((0, 1), repeat=truth.hidden)))
-    flips = 1 - 2 * subsets[(np.abs(subsets @ bends) <= TINY * subsets @ np.abs(bends)).all(axis=1)]
-    if len(flips) > MAX_FLIPS:
-        raise InputError(f"the truth has more than {MAX_FLIPS} sets of units with Σaᵢwᵢ = 0")
-    ways = [replace(truth, w=truth.w * flip[:, None], b=truth.b * flip) for flip in flips]
-    return [np.linalg.qr(way.tangents(x)).Q for way in ways]
 
 
 def _tangent_basis(truth: ReluNetwork, x: Array) -> Array:

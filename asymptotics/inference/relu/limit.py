@@ -14,8 +14,9 @@ from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.laws import MIN_DRAWS, Law, as_law
 from asymptotics.inference.relu.existence import require_limit
 from asymptotics.inference.relu.inputs import Inputs
-from asymptotics.inference.relu.laws import finite_support_law, tangent_bases
+from asymptotics.inference.relu.laws import finite_support_law
 from asymptotics.inference.relu.refinement import LEVELS, refine
+from asymptotics.inference.relu.tangents import tangent_bases
 from asymptotics.inference.suprema import GaussianProcess
 from asymptotics.networks.relu import Kinks, ReluNetwork, allowed_kinks
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Table, Text

@@ -4,18 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
-from asymptotics.networks.relu import LEFT, RIGHT
-
-
-def hinge_sums(x: Array, weights: Array, kinks: ArrayLike, side: int = RIGHT) -> Array:
-    """Σᵢ weightᵢ·(side·(xᵢ − t))₊ for each t in `kinks`, with x sorted."""
-    totals, moments = (np.append(0, np.cumsum(part)) for part in (weights, weights * x))
-    below = np.searchsorted(x, kinks)
-    left = np.multiply(kinks, totals[below]) - moments[below]
-    return left if side == LEFT else left + moments[-1] - np.multiply(kinks, totals[-1])
+from asymptotics.fitting.relu.sums import Index, hinge_products, hinge_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +26,9 @@ class HingeScan:
         """For x in increasing order, and a true function of 0."""
         n, centred, parts = len(x), noise - noise.mean(), []
         for t, e in ((x, centred), (x[::-1], centred[::-1])):
-            # Sums of gaps between neighbours keep their digits where the hinge is narrow.
-            gaps, counts = np.abs(np.diff(t)), np.arange(1, n)
-            sums = np.cumsum(counts * gaps)
-            squares = np.cumsum(gaps * (2 * sums - counts * gaps)) - sums**2 / n
-            parts.append((t[1:], np.cumsum(gaps * np.cumsum(e)[:-1]), squares))
+            gaps, counts = np.abs(np.diff(t, append=t[-1])), np.arange(1.0, n + 1)
+            squares = hinge_squares(gaps, counts) - hinge_products(gaps, counts) ** 2 / n
+            parts.append((t, hinge_products(gaps, np.cumsum(e)), squares))
         kinks, products, squares = map(np.concatenate, zip(*parts, strict=True))
         live = squares > 0
         return cls(kinks[live], products[live], squares[live], n * noise.mean() ** 2)
@@ -59,7 +48,7 @@ class HingeScan:
         return self.base + float(falls[np.argmax(falls - c * (lasso + c * ridge))])
 
 
-def spike_gain(noise: Array, isolated: NDArray[np.intp] | slice = slice(None)) -> float:
+def spike_gain(noise: Array, isolated: Index | slice = slice(None)) -> float:
     """The gain of a constant and a spike at the best of the points that a network can isolate.
 
     Three units make a hat around any one point of a line. One unit cuts off any corner of the

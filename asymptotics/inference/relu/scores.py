@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import linalg
 
 from asymptotics.arrays import Array
-from asymptotics.inference.relu.laws import quantile_nodes
-from asymptotics.inference.relu.scans import hinge_sums
-from asymptotics.networks.relu import Kinks, ReluNetwork, hinges
+from asymptotics.inference.relu.inputs import quantile_nodes
+from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
 
 POINTS = 300  # kinks in each interval
 
@@ -33,7 +33,7 @@ class ScoreSupremum:
     def of(cls, truth: ReluNetwork, inputs: Any, spare: Kinks | None = None) -> Self:
         x = quantile_nodes(inputs)
         kinks = np.ravel([np.linspace(*ends, POINTS) for ends in spare.intervals] if spare else [])
-        sides = spare.sides if spare else (1,)
+        sides = spare.sides if spare else (RIGHT,)
         tangents = _tangents(truth, x)
         features = np.hstack([hinges(x, kinks, side) for side in sides])
         precision = linalg.inv(tangents.T @ tangents / len(x))
@@ -48,6 +48,14 @@ class ScoreSupremum:
         spare = np.concatenate([hinge_sums(x, weights, self.kinks, side) for side in self.sides])
         squares = (spare - regular @ self.loadings) ** 2 / self.variances
         return float(regular @ self.precision @ regular + squares.max(initial=0))
+
+
+def hinge_sums(x: Array, weights: Array, kinks: ArrayLike, side: int = RIGHT) -> Array:
+    """Σᵢ weightᵢ·(side·(xᵢ − t))₊ for each t in `kinks`, with x sorted."""
+    totals, moments = (np.append(0, np.cumsum(part)) for part in (weights, weights * x))
+    below = np.searchsorted(x, kinks)
+    left = np.multiply(kinks, totals[below]) - moments[below]
+    return left if side == LEFT else left + moments[-1] - np.multiply(kinks, totals[-1])
 
 
 def _tangents(truth: ReluNetwork, x: Array) -> Array:

@@ -1,11 +1,8 @@
 """Linear models as orthonormal rows, and what is left of a vector beside them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.networks.relu import LEFT, RIGHT, hinges
 
 COLLINEAR = 1e-10  # the least share of a vector's length that counts as new
 
@@ -29,21 +26,3 @@ def freedom(basis: Array) -> Array:
     """1 − leverage for each row of the data; infinite where the model fits the row exactly."""
     left = 1 - (basis**2).sum(axis=0)
     return np.where(left > 1e-9, left, np.inf)
-
-
-def hinge(x: Array, kink: float) -> Array:
-    """The hinge that faces the nearer edge. Beside x it spans the same fits, with more digits."""
-    return hinges(x, kink, LEFT if kink < x.mean() else RIGHT)
-
-
-def direction(x: Array, kink: float, basis: Array) -> Array:
-    """The unit vector that a kink adds to the basis, or zeros if it adds none."""
-    raw = hinge(x, kink)
-    new = residuals(raw, basis)
-    length = np.linalg.norm(new)
-    return new / length if length > COLLINEAR * np.linalg.norm(raw) else 0 * new
-
-
-def tangents(x: Array, kinks: Sequence[float]) -> list[Array]:
-    """The columns that let each kink change its bend and, to first order, its place."""
-    return [column for kink in kinks for column in (hinge(x, kink), (x > kink).astype(float))]
