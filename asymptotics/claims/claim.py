@@ -1,10 +1,11 @@
 """What a claim is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, Protocol
 
 from asymptotics.claims.run import Run
+from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence
 from asymptotics.reporting.document import Block
 
@@ -53,3 +54,12 @@ class Claim:
     settings: Any = None
     paper: str = ""  # by default, the first line of the docstring of its package or file
     file: str = ""  # set when it is read from a user's file
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.control, Control):
+            raise InputError(f"the control of {self.id} must be a Control(statement, experiment)")
+        for name in ("assumptions", "rests_on"):
+            if isinstance(getattr(self, name), str):
+                raise InputError(f"the {name} of {self.id} must be a list of strings")
+        if self.settings is not None and not is_dataclass(type(self.settings)):
+            raise InputError(f"the settings of {self.id} must be an instance of a dataclass")

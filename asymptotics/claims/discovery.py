@@ -41,10 +41,9 @@ def _named(name: str | Path | Claim, installed: list[Claim]) -> list[Claim]:
         claims = _in_file(Path(file[1]))
         return _named(file[2], claims) if file[2] else claims
     wanted = str(name).lower().strip("/")
-    found = [
-        claim for claim in installed if wanted in (claim.id.lower(), claim.id.partition("/")[0])
-    ]
-    short = [claim for claim in installed if wanted == claim.id.partition("/")[2]]
+    parts = [(claim, *claim.id.lower().partition("/")) for claim in installed]
+    found = [claim for claim, paper, _, _ in parts if wanted in (claim.id.lower(), paper)]
+    short = [claim for claim, _, _, name_in_paper in parts if wanted == name_in_paper]
     if not found and len(short) > 1:
         raise InputError(f"{name!r} could be {' or '.join(claim.id for claim in short)}")
     if not found and not short:

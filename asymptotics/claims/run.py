@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -56,7 +56,17 @@ class Run:
         return done
 
     def shared(self, function: Callable[..., T], *args: Hashable) -> T:
-        """function(run, *args), computed once for all the claims and controls that ask."""
+        """function(run, *args), computed once for all the claims and controls that ask.
+
+        Their settings may differ, so a function that needs them must take them among `args`.
+        """
         if (function, args) not in self._shared:
-            self._shared[function, args] = function(self, *args)
+            self._shared[function, args] = function(replace(self, settings=_Withheld()), *args)
         return self._shared[function, args]
+
+
+class _Withheld:
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            "a shared function must be given the settings: run.shared(function, run.settings)"
+        )

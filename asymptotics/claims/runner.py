@@ -43,7 +43,7 @@ def verify(
     """
     if profile not in get_args(Profile):
         raise InputError(f"the profile must be quick or full, not {profile!r}")
-    seeds.derive(seed, "")
+    seeds.derive(seed, "")  # refuses a bad seed
     count, started, clock = workers.worker_count(jobs), datetime.now(UTC), time.perf_counter()
     run, results = Run(seed, profile, jobs, store=None if store is None else Path(store)), []
     if store is not None:
@@ -51,7 +51,7 @@ def verify(
             pass  # a bad store is bad input, not a crash of each claim
     report = progress or (lambda *_: None)
     chosen, changes = find_claims(*claims), changes or {}
-    changed = settings.changed([claim.settings for claim in chosen], changes)
+    changed = settings.changed([c.settings for c in chosen], changes, [c.id for c in chosen])
     for claim in [replace(c, settings=new) for c, new in zip(chosen, changed, strict=True)]:
         report(claim.id, 0, 1)
         own = replace(run, progress=partial(report, claim.id), settings=claim.settings)
@@ -73,10 +73,17 @@ def _replay(claim: Claim, run: Run, changes: Mapping[str, Any]) -> str:
 
 def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
     clock = time.perf_counter()
-    evidence, control = _attempt(claim.experiment, run), _attempt(claim.control.experiment, run)
+    try:
+        broken = settings.broken_hypotheses(claim.settings)
+        design = _blocks(claim.design(claim.settings) if callable(claim.design) else claim.design)
+    except Exception as error:
+        broken, design = [], []
+        evidence = control = _crash(error)
+    else:
+        evidence, control = _attempt(claim.experiment, run), _attempt(claim.control.experiment, run)
     verdict, summary = _judge(evidence, control)
     flipped = evidence.verdict.opposes(control.verdict)
-    if broken := settings.broken_hypotheses(claim.settings):
+    if broken:
         verdict = Verdict.INCONCLUSIVE
         summary = (
             f"This design breaks a hypothesis ({'; '.join(broken)}), so it does not test the "
@@ -90,7 +97,7 @@ def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
         statement=_blocks(claim.statement),
         assumptions=claim.assumptions,
         rests_on=claim.rests_on,
-        design=_blocks(claim.design(claim.settings) if callable(claim.design) else claim.design),
+        design=design,
         evidence=evidence,
         control=ControlResult(_blocks(claim.control.statement), control.verdict, flipped, control),
         replay=replay,
@@ -110,10 +117,14 @@ def _attempt(experiment: Experiment, run: Run) -> Evidence:
         if not isinstance(evidence, Evidence):
             raise TypeError(f"an experiment must return Evidence, not {type(evidence).__name__}")
     except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        details = [Code(traceback.format_exc())]
-        return Evidence(Verdict.ERROR, f"The check crashed ({literal(cause)}).", details=details)
+        return _crash(error)
     return evidence
+
+
+def _crash(error: BaseException) -> Evidence:
+    cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    details = [Code("".join(traceback.format_exception(error)))]
+    return Evidence(Verdict.ERROR, f"The check crashed ({literal(cause)}).", details=details)
 
 
 def _judge(evidence: Evidence, control: Evidence) -> tuple[Verdict, str]:

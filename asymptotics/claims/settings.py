@@ -4,10 +4,15 @@ import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
+
+import numpy as np
 
 from asymptotics.errors import InputError
 from asymptotics.inference.formulas import parse
+from asymptotics.inference.laws import as_law, law_name
+from asymptotics.inference.terms import Term
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics.networks.tanh import TanhNetwork
 
@@ -18,10 +23,12 @@ def names(settings: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(settings)] if settings else []
 
 
-def changed(all_settings: Sequence[Any], changes: Mapping[str, Any]) -> list[Any]:
-    """Each with the changes that name its fields. Text is read like the value that it replaces.
+def changed(
+    all_settings: Sequence[Any], changes: Mapping[str, Any], owners: Sequence[str] = ()
+) -> list[Any]:
+    """Each with the changes that name its fields. A refusal names the settings' owner.
 
-    A change is read once for each kind of value, so that equal settings stay equal.
+    All get the very same object for a change, so that equal settings stay equal.
     """
     known = dict.fromkeys(name for settings in all_settings for name in names(settings))
     if unknown := changes.keys() - known.keys():
@@ -29,13 +36,15 @@ def changed(all_settings: Sequence[Any], changes: Mapping[str, Any]) -> list[Any
         raise InputError(f"these claims have no setting {min(unknown)!r}: they have {offered}")
     read: dict[tuple[str, type], Any] = {}
     results = []
-    for settings in all_settings:
+    for settings, owner in zip_longest(all_settings, owners):
         new = {}
         for name in changes.keys() & names(settings):
-            default = getattr(settings, name)
-            value = read_like(default, changes[name], name)
+            value = read_like(getattr(settings, name), changes[name], name)
             new[name] = read.setdefault((name, type(value)), value)
-        results.append(dataclasses.replace(settings, **new) if new else settings)
+        try:
+            results.append(dataclasses.replace(settings, **new) if new else settings)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"for {owner}, {error}" if owner else str(error)) from error
     return results
 
 
@@ -49,6 +58,8 @@ def read_like(default: Any, value: Any, name: str) -> Any:
     is_formula = hasattr(default, "free_symbols")
     if is_formula and not hasattr(value, "free_symbols"):
         value = str(value)
+    if isinstance(value, list | dict) and isinstance(default, TanhNetwork | ReluNetwork):
+        value = json.dumps(value, default=np.ndarray.tolist)
     if not isinstance(value, str) or isinstance(default, str):
         return value
     try:
@@ -66,11 +77,21 @@ def read_like(default: Any, value: Any, name: str) -> Any:
 def text(value: Any) -> str:
     """A value as `read_like` would read it."""
     if hasattr(value, "dist"):
-        parts = [*map(str, value.args), *(f"{key}={part}" for key, part in value.kwds.items())]
-        return f"{value.dist.name}({', '.join(parts)})"
+        return law_name(value, support=False)
     if isinstance(value, TanhNetwork):
         return json.dumps({"nodes": value.nodes.tolist(), "b2": value.b2})
-    return json.dumps(value) if isinstance(value, bool | tuple) else str(value)
+    if isinstance(value, ReluNetwork) and value.inputs == 1:
+        w = value.w[:, 0]
+        units = {"kinks": value.kinks, "slopes": value.a * abs(w), "sides": np.sign(w)}
+        return json.dumps({**units, "beta": value.beta}, default=np.ndarray.tolist)
+    if isinstance(value, bool | tuple | list | dict):
+        return json.dumps(value, default=str)
+    return str(value)
+
+
+def formula_latex(formula: Any) -> str:
+    """A sympy formula, such as a schedule in n, as LaTeX that fits in a line of text."""
+    return Term.from_sympy(formula).latex()
 
 
 def _number(text: str, whole: bool = False) -> float:
@@ -95,8 +116,6 @@ def _sequence(text: str) -> Any:
 def _law(text: str) -> Any:
     from scipy import stats
 
-    from asymptotics.inference.laws import as_law
-
     call = LAW.fullmatch(text)
     family = call and getattr(stats, call[1].replace("normal", "norm"), None)
     if not call or not isinstance(family, stats.rv_continuous | stats.rv_discrete):
@@ -113,7 +132,10 @@ def _law(text: str) -> Any:
 def _structure(default: Any, value: Any) -> Any:
     if isinstance(default, TanhNetwork | ReluNetwork):
         build = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
-        return build(**value) if isinstance(value, dict) else build(value)
+        network = build(**value) if isinstance(value, dict) else build(value)
+        if network.inputs < 1:
+            raise ValueError("each node must be (u₁, …, u_d, b, v)")
+        return network
     if isinstance(default, tuple) and isinstance(value, list):
         return tuple(value)
     if not isinstance(value, type(default)):

@@ -1,7 +1,8 @@
 """What every check returns: a verdict, the numbers behind it, and a description."""
 
 import math
-from dataclasses import field
+from collections.abc import Iterable, Mapping
+from dataclasses import field, replace
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator
 
-from asymptotics.reporting.document import Badge, Block, Bullets, Described, Heading, Text, Tone
+from asymptotics.reporting.document import Badge, Block, Bullets, Described, Heading, Table, Text
+from asymptotics.reporting.plots import Points, Tone
 from asymptotics.reporting.records import Many, Named, record
 
 Z95 = 1.959963984540054
@@ -81,6 +83,24 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         return self.low, self.high
 
+    def above(self, threshold: float) -> Verdict:
+        """Is it above the threshold? Either verdict needs a margin of about 4 standard errors."""
+        excess, margin = self.value - threshold, self.high - self.low
+        if not abs(excess) > margin:
+            return Verdict.INCONCLUSIVE
+        return Verdict.SUPPORTED if excess > 0 else Verdict.REFUTED
+
+    def below(self, threshold: float) -> Verdict:
+        return Estimate(-self.value, -self.high, -self.low).above(-threshold)
+
+    @staticmethod
+    def points(
+        x: ArrayLike, estimates: "Iterable[Estimate]", label: str = "", colour: int = 0
+    ) -> Points:
+        """A layer of a plot: the estimates against x, joined, with their intervals as bars."""
+        value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).T
+        return Points(x, value, label, colour, low, high, joined=True)
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
@@ -121,17 +141,28 @@ class Evidence(Described):
     def adding(self, *details: Block, **numbers: Any) -> "Evidence":
         """The same finding with more to show."""
         shown = [*self.details, *details]
-        return Evidence(
-            self.verdict, self.summary, {**self.numbers, **numbers}, shown, self.trusted
-        )
+        return replace(self, numbers={**self.numbers, **numbers}, details=shown)
 
     def saying(self, reason: str) -> "Evidence":
         """A refutation led by its reason in words. Any other finding is left as it is."""
         if self.verdict is not Verdict.REFUTED:
             return self
-        return Evidence(
-            self.verdict, reason, self.numbers, [Text(self.summary), *self.details], self.trusted
-        )
+        return replace(self, summary=reason, details=[Text(self.summary), *self.details])
+
+    def undecided(self, reason: str) -> "Evidence":
+        """The same workings, with the reason why they decide nothing."""
+        return replace(self, verdict=Verdict.INCONCLUSIVE, summary=reason)
+
+    def together_with(self, designs: "Mapping[str, Evidence]") -> "Evidence":
+        """The claim must hold on these other designs too, so the weakest finding leads."""
+        if not designs:
+            return self
+        found = [self, *designs.values()]
+        verdict = Verdict.of_all(*(each.verdict for each in found))
+        summary = next(each.summary for each in found if each.verdict is verdict)
+        rows = [(name, each.verdict.badge, each.summary) for name, each in designs.items()]
+        table = Table(["Design", "Verdict", "Finding"], rows, "Other designs.")
+        return replace(self.adding(table), verdict=verdict, summary=summary)
 
     def describe(self) -> list[Block]:
         return [self.headline(), *self.workings()]

@@ -10,17 +10,19 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.reporting.document import Block, Described, Table, Text, literal
 
 LEVELS = np.linspace(0.001, 0.999, 999)
 MIN_DRAWS = 100
 
 
-@dataclass(frozen=True)
-class Law:
+@dataclass(frozen=True, repr=False)
+class Law(Described):
     """A distribution function. `draws` counts the sample that it was estimated from, if any."""
 
     cdf: Callable[[Any], Array]
     draws: float = np.inf
+    name: str = "a law"
 
     def quantile(self, p: ArrayLike) -> Array:
         """The least x with F(x) ≥ p, by bisection on the ordered floats: atoms are hit exactly."""
@@ -34,6 +36,17 @@ class Law:
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         return _ordered_float(high)
 
+    def describe(self) -> list[Block]:
+        levels = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+        row = [f"{round(q, 12):z.4g}".replace("-", "−") for q in self.quantile(levels).tolist()]
+        return [
+            Text(f"Quantiles of {literal(self.name)}:"),
+            Table([f"{p:.0%}" for p in levels], [row]),
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Law: {self.name}>"
+
 
 def _ordered_float(rank: Any) -> Array:
     return np.sign(rank) * np.abs(rank).view(np.float64)
@@ -44,25 +57,38 @@ def as_law(law: Any) -> Law:
     if isinstance(law, Law):
         return law
     if isinstance(law, Real):
-        return Law(lambda x: np.asarray(np.asarray(x) >= float(law), dtype=float))
+        return Law(lambda x: np.asarray(np.asarray(x) >= float(law), float), name=f"δ({law})")
     if hasattr(law, "cdf"):
         try:
             if np.isnan(float(law.cdf(0.0))):
                 raise ValueError("its distribution function is NaN")
         except (TypeError, ValueError) as error:
             raise InputError("give the law valid parameters, as in scipy.stats.chi2(1)") from error
-        return Law(law.cdf)
+        return Law(law.cdf, name=law_name(law, support=False))
     draws = np.asarray(law)
     if draws.dtype.kind not in "biuf" or draws.ndim != 1:
         raise InputError("the law must be a scipy distribution, a mixture, a sampler or its draws")
     if len(draws) < MIN_DRAWS or np.isnan(draws).any():
         raise InputError(f"a law given by draws needs {MIN_DRAWS} or more, none of them NaN")
     draws = np.sort(draws.astype(float))
-    return Law(lambda x: np.searchsorted(draws, x, side="right") / len(draws), len(draws))
+    size, name = len(draws), f"(the law of {len(draws):,} draws)"
+    return Law(lambda x: np.searchsorted(draws, x, side="right") / size, size, name)
+
+
+def law_name(law: Any, *, support: bool = True) -> str:
+    """A scipy law as it is written, with its support if bounded: "uniform(-1, 2) on [−1, 1]"."""
+    if not hasattr(law, "kwds"):
+        return str(getattr(law, "name", type(law).__name__))
+    parts = [*map(str, law.args), *(f"{key}={part}" for key, part in law.kwds.items())]
+    low, high = law.support()
+    ends = f" on [{low:g}, {high:g}]".replace("-", "−") if np.isfinite(high - low) else ""
+    return f"{law.dist.name}({', '.join(parts)}){ends if support else ''}"
 
 
 def mixture(*parts: tuple[float, Any]) -> Law:
     """Σ weight·law, where a number is an atom: ½δ₀ + ½χ²₁ is mixture((0.5, 0), (0.5, chi2(1)))."""
+    if not all(isinstance(part, tuple | list) and len(part) == 2 for part in parts):
+        raise InputError("give a mixture as pairs, as in mixture((0.5, 0), (0.5, chi2(1)))")
     weights, laws = [weight for weight, _ in parts], [as_law(law) for _, law in parts]
     if not np.isclose(sum(weights), 1) or min(weights) < 0:
         raise InputError(f"a mixture's weights must be positive and sum to 1, not {weights}")
@@ -70,7 +96,9 @@ def mixture(*parts: tuple[float, Any]) -> Law:
     def cdf(x: Any) -> Array:
         return np.tensordot(weights, [law.cdf(x) for law in laws], axes=1)
 
-    return Law(cdf, min(law.draws for law in laws))
+    names = [f"({law.name})" if " + " in law.name else law.name for law in laws]
+    name = " + ".join(f"{float(w):.4g}·{name}" for w, name in zip(weights, names, strict=True))
+    return Law(cdf, min(law.draws for law in laws), name)
 
 
 @dataclass(frozen=True)

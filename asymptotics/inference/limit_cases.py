@@ -1,25 +1,16 @@
 """One verdict on a limit theorem that was checked in several settings."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
 from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.inference.limit_laws import LimitCheck
-from asymptotics.reporting import Block, Figure, Table
+from asymptotics.reporting import Table
 from asymptotics.reporting.document import Cell
 
 
-def limit_figure(name: str, check: LimitCheck) -> Figure:
-    """The QQ plot and the distance against n, under the setting's name."""
-    plots = [replace(plot, title=name) for plot in (check.qq_plot(), check.distance_plot())]
-    return Figure(plots, check.summary)
-
-
-def judge_limits(
-    checks: Mapping[str, LimitCheck], statistic: str, law: str, details: Sequence[Block] = ()
-) -> Evidence:
+def judge_limits(checks: Mapping[str, LimitCheck], statistic: str, law: str) -> Evidence:
     """The theorem holds if it does in every setting. `statistic` and `law` word the summary."""
     verdict = Verdict.of_all(*(check.verdict for check in checks.values()))
     count = sum(check.verdict is verdict for check in checks.values())
@@ -33,7 +24,7 @@ def judge_limits(
     )
     header = ["setting", "verdict", "last n", "distance", "size of the law's 5% test", "failed"]
     rows = [_row(name, check) for name, check in checks.items()]
-    return Evidence(verdict, summary, distances, [Table(header, rows), *details])
+    return Evidence(verdict, summary, distances, [Table(header, rows)])
 
 
 def _row(name: str, check: LimitCheck) -> list[Cell]:

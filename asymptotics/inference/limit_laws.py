@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -95,11 +95,16 @@ class LimitCheck(Described):
         return Plot([band, line, *points], f"quantile of {self.name}", "quantile of the statistic")
 
     def distance_plot(self) -> Plot:
-        value, low, high = np.array([(d.value, d.low, d.high) for d in self.distances]).T
-        floor = Band(self.sizes, 0 * value, [gap.floor() for gap in self.gaps], "noise floor")
-        points = Points(self.sizes, value, f"distance to {self.name}", 0, low, high, joined=True)
+        floors = [gap.floor() for gap in self.gaps]
+        floor = Band(self.sizes, np.zeros(len(floors)), floors, "noise floor")
+        points = Estimate.points(self.sizes, self.distances, f"distance to {self.name}")
         label = f"{self.metric} distance"
         return Plot([floor, points], "n", label, x_scale="log", y_limits=(0, None))
+
+    def figure(self, title: str = "") -> Figure:
+        """The QQ plot and the distance against n. With a title, the summary is their caption."""
+        plots = [replace(plot, title=title) for plot in (self.qq_plot(), self.distance_plot())]
+        return Figure(plots, self.summary if title else "")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         return self.distance_plot().draw(ax)
@@ -120,8 +125,8 @@ class LimitCheck(Described):
             f"The 5% test rejects {rejects}."
         )
         numbers = {"trend": self.trend, "distance": self.distances[-1], "true_size": sizes[-1]}
-        figure = Figure([self.qq_plot(), self.distance_plot()])
-        return Evidence(self.verdict, self.summary, numbers, [figure, Table(header, rows, caption)])
+        details: list[Block] = [self.figure(), Table(header, rows, caption)]
+        return Evidence(self.verdict, self.summary, numbers, details)
 
     def describe(self) -> list[Block]:
         return self.evidence().describe()
@@ -136,9 +141,9 @@ class LimitCheck(Described):
 def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law") -> LimitCheck:
     """Judge draws of a statistic at each n against a scipy law, a mixture or reference draws."""
     limit = as_law(law)
+    if not isinstance(samples, Mapping) or not samples:
+        raise InputError("give draws of the statistic at one n or more, as {n: draws}")
     draws = {n: np.asarray(samples[n], dtype=float).ravel() for n in sorted(samples)}
-    if not draws:
-        raise InputError("give draws of the statistic at one n or more")
     for n, sample in draws.items():
         if np.isnan(sample).all():
             raise InputError(f"every replicate failed at n = {n}")

@@ -6,7 +6,7 @@ from asymptotics.arrays import Array
 from asymptotics.networks.tanh import TanhNetwork
 
 
-def reduced(network: TanhNetwork) -> TanhNetwork:
+def reduce_network(network: TanhNetwork) -> TanhNetwork:
     """The same map on the fewest nodes: constants go into b₂ and copies are merged."""
     weights: dict[tuple[float, ...], float] = {}
     b2 = float(network.b2)
@@ -22,7 +22,7 @@ def reduced(network: TanhNetwork) -> TanhNetwork:
     return TanhNetwork.from_nodes(np.reshape(nodes, (-1, network.inputs + 2)), b2)
 
 
-def disguised(truth: TanhNetwork, hidden: int, rng: np.random.Generator) -> TanhNetwork:
+def disguise_network(truth: TanhNetwork, hidden: int, rng: np.random.Generator) -> TanhNetwork:
     """A random network on `hidden` nodes with the map of `truth`.
 
     Each extra node splits another, is silent (v = 0), or is constant (u = 0). Splitting a silent
@@ -44,7 +44,7 @@ def disguised(truth: TanhNetwork, hidden: int, rng: np.random.Generator) -> Tanh
     return TanhNetwork.from_nodes(rng.permutation(signs * np.array(nodes)), b2)
 
 
-def independence(network: TanhNetwork, X: Array) -> float:
+def node_independence(network: TanhNetwork, X: Array) -> float:
     """How far 1 and the terms vᵢ·tanh(uᵢx + bᵢ) are from linear dependence on X: σ_min / σ_max."""
     terms = np.tanh(X @ network.u.T + network.b1) * network.v
     singular = np.linalg.svd(np.column_stack([np.ones(len(X)), terms]), compute_uv=False)

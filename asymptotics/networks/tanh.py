@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
+from asymptotics.reporting.document import Block, Described, Table, Text
+
+MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class TanhNetwork:
+class TanhNetwork(Described):
     """f(x) = v·tanh(u x + b₁) + b₂, with u of shape (H, d) and b₁, v of shape (H,)."""
 
     u: Array
@@ -54,3 +57,20 @@ class TanhNetwork:
     def __call__(self, X: ArrayLike) -> Array:
         """f at each row of the (n, d) array X."""
         return np.tanh(np.asarray(X) @ self.u.T + self.b1) @ self.v + self.b2
+
+    def describe(self) -> list[Block]:
+        summary = Text(
+            f"A tanh network with {self.inputs} input(s) and {self.hidden} hidden node(s), of "
+            f"which {self.live} non-zero: f(x) = Σ v·tanh(u·x + b) + b₂, b₂ = {_shown(self.b2)}."
+        )
+        # Many inputs would not fit across a page.
+        few = self.inputs <= MOST_COLUMNS
+        u = self.u if few else np.linalg.norm(self.u, axis=1)
+        names = [f"u{j + 1}" for j in range(self.inputs)] if few else ["‖u‖"]
+        weights = np.column_stack([u, self.b1, self.v])
+        rows = [[str(i + 1), *map(_shown, row)] for i, row in enumerate(weights) if row.any()]
+        return [summary, Table(["node", *names, "b", "v"], rows)] if rows else [summary]
+
+
+def _shown(weight: float) -> str:
+    return f"{weight:z.4g}".replace("-", "−")

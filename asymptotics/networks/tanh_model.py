@@ -27,11 +27,11 @@ class TanhModel:
     def broken(self, hidden: int, box: float) -> list[str]:
         """The usual hypotheses that fail, for a fit of `hidden` nodes within ‖α‖∞ ≤ `box`."""
         largest = max(np.abs(self.truth.nodes).max(initial=0), abs(self.truth.b2))
+        normal = getattr(self.noise, "dist", self.noise).name == "norm"
         met = {
-            "the noise is not centred normal": self.noise.dist.name == "norm"
-            and not self.noise.mean(),
+            "the noise is not centred normal": normal and not self.noise.mean(),
             "the inputs have no mean": np.isfinite(self.inputs.mean()),
-            "the inputs are discrete": hasattr(self.inputs.dist, "pdf"),
+            "the inputs are discrete": hasattr(getattr(self.inputs, "dist", self.inputs), "pdf"),
             "the true network is not minimal": is_minimal(self.truth),
             "H is less than H*": hidden >= self.truth.live,
             "the true network is outside the box": largest <= box,

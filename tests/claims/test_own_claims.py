@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 import sympy
 from scipy import stats
@@ -10,7 +11,7 @@ from scipy import stats
 import asymptotics as asy
 from asymptotics.claims import settings
 from asymptotics.inference.orders import n
-from verify.ho_dinh.two_steps import DESIGN
+from verify.ho_dinh.design import DESIGN
 
 PAPER = '''"""My paper."""
 from dataclasses import dataclass
@@ -94,11 +95,41 @@ def test_settings_are_read_from_text_and_written_back():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"hiden": 3}, {"hidden": "2.5"}, {"noise": "describe(1)"}, {"noise": "t()"}, {"zeta": "1/m"}],
+    [
+        {"hiden": 3},
+        {"hidden": "2.5"},
+        {"noise": "describe(1)"},
+        {"noise": "t()"},
+        {"zeta": "1/m"},
+        {"gamma": "0"},
+        {"truth": "[[1, 2]]"},
+    ],
 )
 def test_bad_settings_are_refused(changes):
     with pytest.raises(asy.InputError):
         settings.changed([DESIGN], changes)
+
+
+def test_a_network_is_read_from_a_list_and_replayed_from_its_text():
+    tanh = settings.read_like(DESIGN.truth, [[2, 0.5, 1]], "truth")
+    assert tanh.nodes.tolist() == [[2, 0.5, 1]]
+    relu, x = asy.ReluNetwork(np.array([[-2.0]]), np.ones(1), np.array([3.0]), 1), [0, 0.3, 1]
+    assert settings.read_like(relu, settings.text(relu), "relu")(x) == pytest.approx(relu(x))
+
+
+def test_both_papers_take_the_same_inputs_and_a_refusal_names_its_claim():
+    ids = ["rynkiewicz/theorem-2.4", "ho-dinh/theorem-3.7"]
+    defaults = [claim.settings for claim in asy.find_claims(*ids)]
+    relu, tanh = settings.changed(defaults, {"inputs": "uniform(-1,1)"})
+    assert relu.truth.kinks == pytest.approx([-0.5]) and "on [−1, 0]" in tanh.describe()
+    with pytest.raises(asy.InputError, match=r"rynkiewicz/theorem-2\.4, .* continuous"):
+        asy.verify(changes={"inputs": "poisson(3)"}, jobs=1)
+
+
+def test_an_id_is_found_whatever_its_case(paper):
+    paper.write_text(PAPER.replace("mine/lemma", "Mine/Lemma"))
+    for name in ("Lemma", "lemma", "mine/lemma"):
+        assert [claim.id for claim in asy.find_claims(f"{paper}::{name}")] == ["Mine/Lemma"]
 
 
 def test_a_circle_of_dependencies_still_draws(tmp_path):

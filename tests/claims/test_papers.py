@@ -1,13 +1,17 @@
 """The whole audit, and faults planted in the library that it must notice."""
 
+import ast
 import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import asymptotics as asy
 from asymptotics.networks import distances
+from verify.ho_dinh import two_step_checks
+from verify.ho_dinh.design import DESIGN, FIXED
 
 VERDICTS = {
     "ho-dinh": {
@@ -40,6 +44,35 @@ def test_the_audit(paper, tmp_path):
     assert 'class="unset"' not in page
     assert not re.search(r"\$|\\[a-z]{2}", re.sub(r"<img.*?>", "", page, flags=re.DOTALL))
     assert asy.Audit.load(tmp_path).to_json() == audit.to_json()
+
+
+def test_the_papers_use_only_the_public_library():
+    imported = set()
+    for file in (Path(__file__).parents[2] / "verify").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                imported.add(node.module)
+            elif isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+    ours = {name for name in imported if name.startswith("asymptotics")}
+    assert ours == {"asymptotics", "asymptotics.reporting"}
+
+
+def test_a_true_node_too_faint_for_these_sizes_refutes_nothing(monkeypatch):
+    def verdict(**columns):
+        def trial(n, rng):
+            found = {"matched": 1, "converged": 1, "exact": 0, **columns}
+            return {f"{step} {k}": v for step in two_step_checks.STEPS for k, v in found.items()}
+
+        fits = asy.sweep(trial, [100, 1000, 10_000], 30, jobs=1)
+        monkeypatch.setattr(two_step_checks, "study", lambda run, design: fits)
+        return [
+            two_step_checks.check_selection(asy.Run(), design, "adaptive", "exact").verdict
+            for design in (DESIGN, FIXED)
+        ]
+
+    assert verdict(**{"too few": 1}) == ["inconclusive", "refuted"]
+    assert verdict(**{"too few": 0}) == ["refuted", "refuted"]
 
 
 def test_a_wrong_sign_in_the_distance_changes_a_verdict(monkeypatch):

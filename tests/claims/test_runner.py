@@ -43,6 +43,35 @@ def test_a_crash_stops_no_other_claim_and_numbers_are_the_same_alone():
     assert whole["sound"].evidence != asy.verify(sound, seed=6, jobs=1)["sound"].evidence
 
 
+def test_a_crash_in_the_design_stops_no_other_claim():
+    sound = claim("sound", says("supported"), says("refuted"))
+    audit = asy.verify(dataclasses.replace(sound, id="broken", design=crashes), sound, jobs=1)
+    assert [result.verdict for result in audit.claims] == ["error", "supported"]
+
+
+@pytest.mark.parametrize("slip", [{"control": crashes}, {"rests_on": "a"}, {"settings": {"k": 1}}])
+def test_a_malformed_claim_is_refused_where_it_is_written(slip):
+    with pytest.raises(asy.InputError, match=next(iter(slip))):
+        dataclasses.replace(claim("a", crashes, crashes), **slip)
+
+
+def test_a_claim_never_gets_what_was_shared_under_other_settings():
+    Size = dataclasses.make_dataclass("Size", ["size"], frozen=True)
+
+    def size(run, given=None):
+        return asy.Evidence("supported", "", {"size": (given or run.settings).size})
+
+    def audit(experiment):
+        base = claim("a", experiment, says("refuted"))
+        pair = [dataclasses.replace(base, id=str(k), settings=Size(k)) for k in (1, 2)]
+        return asy.verify(*pair, jobs=1).claims
+
+    passed = audit(lambda run: run.shared(size, run.settings))
+    assert [result.evidence.numbers["size"] for result in passed] == [1, 2]
+    for result in audit(lambda run: run.shared(size)):
+        assert result.verdict == "error" and "run.shared(function, run.settings)" in result.summary
+
+
 def test_the_record_is_immutable_versioned_and_survives_saving(tmp_path):
     audit = asy.verify("merging-inequality", claim("broken", crashes, crashes), jobs=1)
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -66,6 +66,12 @@ def test_quantiles_are_exact_at_and_between_atoms():
     assert as_law(stats.norm(-1e9, 3)).quantile(0.1) == pytest.approx(stats.norm(-1e9, 3).ppf(0.1))
 
 
+def test_a_law_describes_itself():
+    assert repr(HALF_CHI2) == "<Law: 0.5·δ(0) + 0.5·chi2(1)>"
+    assert f"{stats.chi2(1).ppf(0.9):.4g}" in str(HALF_CHI2)
+    assert "<table" in HALF_CHI2._repr_html_()
+
+
 def test_few_replicates_one_size_or_many_failures_decide_nothing():
     def half_failing(n, rng):
         value = rng.normal()
@@ -89,3 +95,17 @@ def test_few_replicates_one_size_or_many_failures_decide_nothing():
 def test_bad_input_is_named(statistic, law, message):
     with pytest.raises(asy.InputError, match=message):
         asy.check_limit(statistic, law, SIZES, reps=5)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: asy.mixture(0.5, stats.chi2(1)),
+        lambda: asy.compare_to_law(np.zeros(500), stats.norm()),
+        lambda: asy.tends_to_one({}, "it"),
+        lambda: asy.tends_to_one({10: [0.9, 0.95], 100: [0.99, 0.99]}, "it"),
+    ],
+)
+def test_misshapen_input_is_refused(call):
+    with pytest.raises(asy.InputError):
+        call()

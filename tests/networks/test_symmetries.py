@@ -5,7 +5,7 @@ import pytest
 from scipy import integrate, optimize
 
 import asymptotics as asy
-from asymptotics.networks.symmetries import disguised, reduced
+from asymptotics.networks.symmetries import disguise_network, reduce_network
 from asymptotics.networks.uniformity import largest_deviation, steepest_gradient
 
 TRUTH = asy.TanhNetwork.from_nodes([(1, 0, 1)])
@@ -15,9 +15,9 @@ def test_a_disguise_keeps_the_map_and_reduces_to_the_truth():
     rng = np.random.default_rng(0)
     for _ in range(100):
         truth = asy.TanhNetwork.from_nodes(rng.normal(size=(2, 4)), rng.normal())
-        network, X = disguised(truth, 3, rng), rng.normal(size=(9, 2))
+        network, X = disguise_network(truth, 3, rng), rng.normal(size=(9, 2))
         assert np.allclose(network(X), truth(X)) and not asy.is_minimal(network)
-        assert asy.distance_to_minimal(reduced(network), truth) < 1e-12
+        assert asy.distance_to_minimal(reduce_network(network), truth) < 1e-12
 
 
 def test_the_largest_deviation_matches_a_global_optimiser_on_the_definition():

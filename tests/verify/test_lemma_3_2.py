@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 from asymptotics import Run, Verdict
-from asymptotics.inference.exponents import Finding
+from asymptotics.inference.lojasiewicz.readings import Finding
 from asymptotics.inference.witness_curves import curve_orders
 from asymptotics.networks.risk import Quadrature
 from verify.ho_dinh import lemma_3_2
@@ -46,7 +46,8 @@ def test_the_blind_search_finds_the_orders_of_the_witnesses(found, verdict):
     ],
 )
 def test_the_verdict_follows_the_search(found, verdict, change, expected):
-    assert verdict(found | {("0", 2): replace(found["0", 2], **change)}) is expected
+    case = "f* = 0, m = 2"
+    assert verdict(found | {case: replace(found[case], **change)}) is expected
 
 
 def test_the_control_is_refuted():
@@ -55,7 +56,7 @@ def test_the_control_is_refuted():
 
 @pytest.mark.parametrize("witness", WITNESSES, ids=lambda witness: str(witness.order))
 def test_each_witness_has_its_order_at_a_distance_like_t(witness):
-    orders = curve_orders(witness.nodes, TRUTHS[witness.truth])
+    orders = curve_orders(witness.nodes, TRUTHS[witness.case.truth])
     assert (orders.risk, orders.distance) == pytest.approx((witness.order, 1), abs=1e-3)
     assert 0.1 < orders.scale < 10
 

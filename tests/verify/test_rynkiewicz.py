@@ -7,7 +7,7 @@ from asymptotics.inference.growth import fit_growth
 from asymptotics.inference.limit_cases import judge_limits
 from asymptotics.inference.relu import grids
 from asymptotics.networks.relu import ReluNetwork
-from verify.rynkiewicz import bounded_overfitting, index_set, theorem_2_4, uniqueness
+from verify.rynkiewicz import bounded_overfitting, gains, growth, index_set, theorem_2_4, uniqueness
 from verify.rynkiewicz.settings import DEFAULT, Design
 
 SETTINGS = list(DEFAULT.settings.values())
@@ -17,11 +17,11 @@ CHANGED = [OTHER.settings[name] for name in ("(b) k⁰ = 1, k = 2", "(c) k⁰ = 
 
 @pytest.mark.parametrize("setting", SETTINGS + CHANGED, ids=lambda setting: setting.name)
 def test_fits_have_the_mean_of_the_law(setting):
-    law, gains = (
+    law, seen = (
         theorem_2_4.supremum_law(Run(), setting),
         setting.gains(150, np.random.default_rng(0), 200),
     )
-    assert np.mean(gains) == pytest.approx(law.mean.value, abs=3.5 * stats.sem(gains))
+    assert np.mean(seen) == pytest.approx(law.mean.value, abs=3.5 * stats.sem(seen))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_wrong_kernel_changes_the_verdict_on_the_limit_law(monkeypatch):
     setting = design.settings["(c) k⁰ = 0, k = 1"]
 
     def verdict():
-        checks = theorem_2_4.compare(run, theorem_2_4.supremum_law, [setting])
+        checks = gains.compare(run, theorem_2_4.supremum_law, [setting])
         return judge_limits(checks, "the gain", "the law").verdict
 
     assert verdict() is Verdict.SUPPORTED
@@ -85,7 +85,11 @@ def test_a_design_without_a_limit_law_is_no_test(changes, hypothesis):
 def test_a_design_names_what_it_breaks_and_refuses_what_it_cannot_run():
     assert not OTHER.broken()
     assert Design(noise=stats.t(2)).broken() == ["the noise must have a finite variance"]
-    for bad in ({"sigma": 0}, {"inputs": stats.uniform(1, 2)}, {"relu": ReluNetwork.from_kinks()}):
+    for bad in (
+        {"sigma": 0},
+        {"relu": ReluNetwork.from_kinks([2], [1])},
+        {"relu": ReluNetwork.from_kinks()},
+    ):
         with pytest.raises(InputError):
             Design(**bad)
 
@@ -108,18 +112,18 @@ def test_boundedness_is_decided_only_when_algebra_and_simulation_agree(
 ):
     rng = np.random.default_rng(2)
     seen = fit_growth({n: rng.normal(slope * np.log(np.log(n)), 1, 200) for n in (30, 30_000)})
-    monkeypatch.setattr(bounded_overfitting, "growth", lambda run, margin: seen)
+    monkeypatch.setattr(growth, "simulate", lambda run, margin: seen)
     assert bounded_overfitting.is_bounded(Run(), margin).verdict == verdict
 
 
 def test_only_an_undecided_setting_is_taken_to_a_larger_n(monkeypatch):
-    def gains(run, setting, n, reps):
+    def quantiles(run, setting, n, reps):
         unlucky = setting is SETTINGS[1] and n == 500
         return (
             stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) + 0.24 * unlucky
         )  # just past the floor
 
-    monkeypatch.setattr(theorem_2_4, "gains", gains)
-    checks = theorem_2_4.compare(Run(), lambda run, setting: stats.chi2(3), SETTINGS[:3]).values()
+    monkeypatch.setattr(gains, "gains", quantiles)
+    checks = gains.compare(Run(), lambda run, setting: stats.chi2(3), SETTINGS[:3]).values()
     assert [check.sizes[-1] for check in checks] == [500, 1000, 500]
     assert all(check.verdict is Verdict.SUPPORTED for check in checks)

@@ -1,10 +1,8 @@
 """The paper's open question: does the plain group Lasso already find the number of nodes?"""
 
 import asymptotics as asy
+from verify.ho_dinh.design import ASSUMPTIONS, GROUP_DESIGN, VANISHING, Design
 from verify.ho_dinh.two_step_checks import check_selection
-from verify.ho_dinh.two_steps import ASSUMPTIONS, GROUP_DESIGN, VANISHING, Design, inline
-
-EVENT = "minimal with H* nodes"
 
 claim = asy.Claim(
     id="ho-dinh/group-lasso-selection",
@@ -19,9 +17,10 @@ claim = asy.Claim(
     rests_on=["ho-dinh/theorem-3.4"],
     settings=GROUP_DESIGN,
     design=Design.describe,
-    experiment=lambda run: check_selection(run, run.settings, "group", "exact", EVENT),
+    experiment=lambda run: check_selection(run, run.settings, "group", "exact"),
     control=asy.Control(
-        rf"The same with a penalty that vanishes too fast: $\zeta_n = {inline(VANISHING.zeta)}$.",
-        lambda run: check_selection(run, VANISHING, "group", "exact", EVENT),
+        "The same with a penalty that vanishes too fast: "
+        rf"$\zeta_n = {asy.formula_latex(VANISHING.zeta)}$.",
+        lambda run: check_selection(run, VANISHING, "group", "exact"),
     ),
 )

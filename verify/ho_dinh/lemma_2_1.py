@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 import asymptotics as asy
-from asymptotics.networks.symmetries import independence, reduced
 from asymptotics.reporting import Bullets, Cloud, Figure, Plot
 
 ROUND_OFF, CLEAR = 1e-13, 1e-10
@@ -26,8 +25,8 @@ def check(run: asy.Run, conditions: Callable[[asy.TanhNetwork], bool]) -> asy.Ev
     for hidden in np.repeat([1, 2, 3, 4], run.pick(quick=250, full=2500)):
         inputs = rng.integers(1, 3)
         network = asy.TanhNetwork.from_nodes(rng.integers(-2, 3, (hidden, inputs + 2)))
-        X, smaller = rng.uniform(-4, 4, (100, inputs)), reduced(network)
-        said, ratio = conditions(network), independence(network, X)
+        X, smaller = rng.uniform(-4, 4, (100, inputs)), asy.reduce_network(network)
+        said, ratio = conditions(network), asy.node_independence(network, X)
         shrinks = smaller.hidden < hidden and np.allclose(smaller(X), network(X), atol=1e-12)
         if (said and shrinks) or (not said and ratio > CLEAR):
             nodes = ", ".join(str(tuple(node)) for node in network.nodes.astype(int).tolist())

@@ -18,16 +18,16 @@ def check(factor: Expr) -> asy.Evidence:
         asy.Step(
             "Two versions of a node have norms $p$, $q$, and their angle has cosine $c$. "
             "The norms differ by no more than the distance.",
-            *((p - q) ** 2, "<=", p**2 + q**2 - 2 * p * q * c),
+            (p - q) ** 2, "<=", p**2 + q**2 - 2 * p * q * c,
             given=[c <= 1],
         ),
         asy.Step(
             r"Let $H$ such distances have sum $S$ and sum of squares $Q \ge S^2/H$. "
             "One more distance $r$ keeps that true.",
-            *((S + r) ** 2 / (H + 1), "<=", S**2 / H + r**2),
+            (S + r) ** 2 / (H + 1), "<=", S**2 / H + r**2,
         ),
         asy.Step(r"So $S \le \sqrt{H Q}$, and $Q \le d^2$.", sqrt(H), "<=", factor * sqrt(H)),
-    ]
+    ]  # fmt: skip
     summary = "The penalty changes by at most √H times the distance, and no smaller constant works."
     return witness or asy.prove(steps, summary, trusted=["Induction on $H$; the law of cosines."])
 
@@ -43,6 +43,5 @@ claim = asy.Claim(
     experiment=lambda run: check(Rational(1)),
     control=asy.Control(r"The same with $0.99\sqrt{H}$.", lambda run: check(Rational(99, 100))),
     remarks=r"Our text of the paper has $\sqrt{H d}$, which fails at $H = 1$ and $d = 4$. "
-    "The proofs "
-    r"use $\sqrt{H}\, d$, so the slip is likely the transcription's.",
+    r"The proofs use $\sqrt{H}\, d$, so the slip is likely the transcription's.",
 )

@@ -1,7 +1,5 @@
 """How much penalty a redundant network pays."""
 
-from functools import partial
-
 import numpy as np
 from sympy import Expr, Limit, Min, Rational, lambdify, sqrt, symbols, tanh
 
@@ -11,7 +9,14 @@ from asymptotics.reporting import Figure, Formula, Line, Plot
 t, p, q = symbols("t p q", positive=True)
 u, b, v, tau = symbols("u b v tau", real=True)
 TRUTH = asy.TanhNetwork.from_nodes([(1, 0, 1)])
-SAVING, DISTANCE = sqrt(2) * t, sqrt(2 * t**2 + t**2 * tanh(t) ** 2)
+
+
+def saving(t: Expr) -> Expr:
+    return sqrt(2) * t
+
+
+def distance(t: Expr) -> Expr:
+    return sqrt(2 * t**2 + t**2 * tanh(t) ** 2)
 
 
 def padded(size: float) -> asy.TanhNetwork:
@@ -19,53 +24,46 @@ def padded(size: float) -> asy.TanhNetwork:
     return asy.TanhNetwork.from_nodes([(1, 0, 1), (0, size, size)], -size * np.tanh(size))
 
 
-def sides(factor: Expr, **at: Expr) -> tuple[Expr, Expr]:
-    return Min(at["C2"], factor * DISTANCE.subs(t, at["t"])), SAVING.subs(t, at["t"])
-
-
 def check(factor: Expr) -> asy.Evidence:
     """Is the saving at least min{C₂, factor·d}, for some C₂ > 0?"""
     sizes = np.linspace(0.05, 0.7, 14)
-    saving = np.array([padded(size).norms.sum() - TRUTH.norms.sum() for size in sizes])
-    distance = np.array([asy.distance_to_minimal(padded(size), TRUTH) for size in sizes])
-    if not np.allclose([saving, distance], lambdify(t, [SAVING, DISTANCE])(sizes), rtol=1e-12):
+    saved = np.array([padded(size).norms.sum() - TRUTH.norms.sum() for size in sizes])
+    moved = np.array([asy.distance_to_minimal(padded(size), TRUTH) for size in sizes])
+    if not np.allclose([saved, moved], lambdify(t, [saving(t), distance(t)])(sizes), rtol=1e-12):
         return asy.Evidence(asy.Verdict.INCONCLUSIVE, "The formulas do not match the networks.")
     lines = [
-        Line(sizes, saving / distance, "saving / $d$"),
+        Line(sizes, saved / moved, "saving / $d$"),
         Line(sizes, float(factor) + 0 * sizes, "claimed least value", 1, "dashed"),
     ]
     figure = Figure([Plot(lines, "$t$", "ratio")])
     witness = asy.counterexample(
-        partial(sides, factor), C2=[1], t=[Rational(1, 2), Rational(1, 10)]
+        lambda C2, t: (Min(C2, factor * distance(t)), saving(t)),
+        C2=[1],
+        t=[Rational(1, 2), Rational(1, 10)],
     )
     if witness:
         every_constant = [
             asy.Step(
                 "The saving is below the claimed multiple of $d$.",
-                SAVING**2,
-                "<",
-                (factor * DISTANCE) ** 2,
+                saving(t) ** 2, "<", (factor * distance(t)) ** 2,
             ),
-            asy.Step("And for small $t$ it is below any $C_2$.", Limit(SAVING, t, 0), "=", 0),
-        ]
+            asy.Step("And for small $t$ it is below any $C_2$.", Limit(saving(t), t, 0), "=", 0),
+        ]  # fmt: skip
         summary = "Dropping a constant node that b₂ cancels saves less penalty than the lemma says."
         return asy.disprove(every_constant, summary, witness).adding(figure)
     steps = [
         asy.Step(
-            r"Unless nodes merge, $\beta^*$ only drops nodes, and the saving $S$ is the "
-            "sum of their "
-            r"norms. Each moves $b_2$ by at most $|v\tau|$, where $\tau = \tanh b$.",
-            *((v * tau) ** 2, "<=", u**2 + b**2 + v**2),
+            r"Unless nodes merge, $\beta^*$ only drops nodes, and the saving $S$ is the sum of "
+            r"their norms. Each moves $b_2$ by at most $|v\tau|$, where $\tau = \tanh b$.",
+            (v * tau) ** 2, "<=", u**2 + b**2 + v**2,
             given=[tau**2 <= 1],
         ),
         asy.Step(
             "The dropped nodes' squared norms sum to at most $S^2$.",
-            p**2 + q**2,
-            "<=",
-            (p + q) ** 2,
+            p**2 + q**2, "<=", (p + q) ** 2,
         ),
         asy.Step(r"So $d^2 \le S^2 + S^2$, which is enough.", factor**2 * 2 * p**2, "<=", p**2),
-    ]
+    ]  # fmt: skip
     trusted = [
         "Where nodes merge, the merging-node inequality gives $C_2$.",
         "Induction over the nodes.",

@@ -1,33 +1,33 @@
 """Zeroing the small nodes of a network that has the true map."""
 
 import numpy as np
-from sympy import Limit, Rational, Symbol, sqrt, tanh
+from sympy import Expr, Limit, Rational, Symbol, sqrt, tanh
 
 import asymptotics as asy
-from asymptotics.networks.symmetries import disguised
-from verify.ho_dinh.two_steps import TRUTH
+from verify.ho_dinh.design import TRUTH
 
 t = Symbol("t", positive=True)
 
 
 def check(run: asy.Run, reset: bool) -> asy.Evidence:
     """Is the network minimal and true once its small nodes are zeroed, and b₂ perhaps `reset`?"""
-    b2 = 0 * t if reset else -t * tanh(t)
-    witness = asy.counterexample(lambda **at: (b2.subs(t, at["t"]), 0), "=", t=[Rational(1, 2)])
+
+    def b2(t: Expr) -> Expr:
+        return 0 * t if reset else -t * tanh(t)
+
+    witness = asy.counterexample(lambda t: (b2(t), 0), "=", t=[Rational(1, 2)])
     if witness:
         steps = [
             asy.Step(
                 "For small $t$ the extra node's norm is below any $C_1$.",
-                Limit(sqrt(2) * t, t, 0),
-                "=",
-                0,
+                Limit(sqrt(2) * t, t, 0), "=", 0,
             ),
-            asy.Step("Zeroing it leaves $b_2$ away from the true 0.", 0, "<", b2**2),
-        ]
+            asy.Step("Zeroing it leaves $b_2$ away from the true 0.", 0, "<", b2(t) ** 2),
+        ]  # fmt: skip
         return asy.disprove(steps, "Zeroing a small constant node leaves b₂ wrong.", witness)
     rng, least, distances = run.rng("networks"), np.linalg.norm(TRUTH.u, axis=1).min(), []
     for extra in np.repeat([1, 2, 3], run.pick(quick=300, full=3000)):
-        network = disguised(TRUTH, TRUTH.hidden + extra, rng)
+        network = asy.disguise_network(TRUTH, TRUTH.hidden + extra, rng)
         if (small := network.norms < least).sum() == extra:
             pruned = asy.TanhNetwork.from_nodes(network.nodes * ~small[:, None], TRUTH.b2)
             distances.append(asy.distance_to_minimal(pruned, TRUTH))

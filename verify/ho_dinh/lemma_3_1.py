@@ -7,7 +7,6 @@ import numpy as np
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.networks.uniformity import largest_deviation
 from asymptotics.reporting import Formula, Text
 
 TRUTH, NOISE = asy.TanhNetwork.from_nodes([(1, 0, 1)]), stats.norm(0, 0.5)
@@ -19,9 +18,13 @@ class Box:
     box: float = 2.0
     noise: Any = NOISE
 
+    def __post_init__(self) -> None:
+        if self.hidden < 1 or not 0 < self.box <= 20:
+            raise asy.InputError("hidden must be 1 or more, and box in (0, 20]")
+
     def deviation(self, n: int, rng: np.random.Generator) -> float:
         x, noise = rng.uniform(-1, 1, n), self.noise.rvs(size=n, random_state=rng)
-        return largest_deviation(TRUTH, x, noise, self.noise.var(), self.hidden, self.box, rng)
+        return asy.largest_deviation(TRUTH, x, noise, self.noise.var(), self.hidden, self.box, rng)
 
     def broken(self) -> list[str]:
         return asy.TanhModel(TRUTH, self.noise).broken(self.hidden, self.box)
@@ -46,8 +49,8 @@ claim = asy.Claim(
     statement=[
         r"For any $\delta > 0$ there is a $C_3$ such that, with probability at least $1 - \delta$,",
         Formula(
-            r"\sup_{\|\alpha\|_\infty \le W} |R_n(\alpha) - R(\alpha)| \le C_3 \frac{\log "
-            r"n}{\sqrt{n}}."
+            r"\sup_{\|\alpha\|_\infty \le W} |R_n(\alpha) - R(\alpha)|"
+            r" \le C_3 \frac{\log n}{\sqrt{n}}."
         ),
     ],
     assumptions=["The noise is normal, and the true network lies in the box."],
@@ -55,8 +58,7 @@ claim = asy.Claim(
     design=lambda box: (
         rf"$f^* = \tanh x$, $X$ uniform on $[-1, 1]$, $H = {box.hidden}$ and "
         f"$W = {box.box:g}$. For each sample the supremum is maximised from many starts, "
-        "which gives a "
-        "lower bound on it; $R$ is by quadrature."
+        "which gives a lower bound on it; $R$ is by quadrature."
     ),
     experiment=lambda run: check(run, "O(log(n)/sqrt(n))"),
     control=asy.Control("The supremum is $O(n^{-3/4})$.", lambda run: check(run, "O(n^-3/4)")),

@@ -9,7 +9,6 @@ from scipy import stats
 from sympy import Expr, Integral, Limit, Symbol, exp, oo, pi, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.networks.uniformity import steepest_gradient
 from asymptotics.reporting import Figure, Formula
 
 x, u, a = symbols("x u a", positive=True)
@@ -18,7 +17,7 @@ b = Symbol("b", nonnegative=True)
 
 def constant(inputs: Any, n: int, rng: np.random.Generator) -> float:
     X = inputs.rvs(size=n, random_state=rng)
-    return steepest_gradient(X, np.tanh(X) + rng.normal(0, 0.5, n), box=2)
+    return asy.steepest_gradient(X, np.tanh(X) + rng.normal(0, 0.5, n), box=2)
 
 
 def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
@@ -31,16 +30,15 @@ def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
         asy.Step(
             r"Move the node $(u, 0, 1)$ from $u = 0$. With $a = |\tanh X|$ and $b = |\tanh uX|$, "
             "the loss falls by at least $ab$ on average over the noise.",
-            *(a * b, "<=", a**2 - (a - b) ** 2),
+            a * b, "<=", a**2 - (a - b) ** 2,
             given=[a >= b],
         ),
         asy.Step(
-            r"For $1 \le |X| \le 1/u$, $ab \ge u |X| \tanh^2 1$. So the fall in $R$, "
-            "divided by $u$, "
-            r"is at least $\tanh^2 1$ times an integral that has no bound.",
-            *(Limit(tail, u, 0), "=", oo),
+            r"For $1 \le |X| \le 1/u$, $ab \ge u |X| \tanh^2 1$. So the fall in $R$, divided by "
+            r"$u$, is at least $\tanh^2 1$ times an integral that has no bound.",
+            Limit(tail, u, 0), "=", oo,
         ),
-    ]
+    ]  # fmt: skip
     unbounded = asy.disprove(steps, "E|X| is infinite, and R has an infinite slope at u = 0.")
     if unbounded.verdict is asy.Verdict.REFUTED:
         return unbounded.adding(*(part for part in simulated.details if isinstance(part, Figure)))
@@ -61,10 +59,9 @@ claim = asy.Claim(
         r"the second with probability at least $1 - \delta$.",
     ],
     assumptions=[r"$E\|X\| < \infty$. The paper leaves this unsaid; the control drops it."],
-    design=r"$f^* = \tanh x$, normal inputs, one node and $W = 2$. The Lipschitz constant "
-    "of $R_n$ is "
-    r"the largest $\|\nabla R_n\|$, taken over a grid on the box. It must stay bounded as $n$ "
-    "grows, and its limit is that of $R$.",
+    design=r"$f^* = \tanh x$, normal inputs, one node and $W = 2$. The Lipschitz constant of "
+    r"$R_n$ is the largest $\|\nabla R_n\|$, taken over a grid on the box. It must stay bounded as "
+    "$n$ grows, and its limit is that of $R$.",
     experiment=lambda run: check(run, stats.norm(), exp(-(x**2) / 2) / sqrt(2 * pi)),
     control=asy.Control(
         "The same with Cauchy inputs.",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from sympy import Expr, Rational, lambdify, latex, sqrt, symbols
+from sympy import Expr, Lambda, Rational, lambdify, latex, sqrt, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Contours, Figure, Formula, Line, Plot
@@ -28,7 +28,7 @@ def steps(constant: Expr) -> list[asy.Step]:
             r"Cauchy–Schwarz gives the triangle inequality for the vectors $(x, y_k)$. So with "
             r"$s = \sum_k y_k$ the left side is at least $A - B$, where "
             rf"$A = {latex(A)}$ and $B = {latex(B)}$.",
-            *((a * c + b * d) ** 2, "<=", (a**2 + b**2) * (c**2 + d**2)),
+            (a * c + b * d) ** 2, "<=", (a**2 + b**2) * (c**2 + d**2),
         ),
         asy.Step("Multiply $A - B$ by $A + B$.", (A - B) * (A + B), "=", (K**2 - 1) * x**2),
         asy.Step(
@@ -37,18 +37,18 @@ def steps(constant: Expr) -> list[asy.Step]:
         asy.Step("Bound $B^2$ likewise.", B**2, "<=", (K**2 + 1) * C**2, given=BOX),
         asy.Step(
             "Divide: $A - B$ is at least $x^2/C$ times this constant.",
-            *((K**2 - 1) / (sqrt(2) * K + sqrt(K**2 + 1)), "=", SHARP),
+            (K**2 - 1) / (sqrt(2) * K + sqrt(K**2 + 1)), "=", SHARP,
         ),
         asy.Step("It is sharp: $x = y_k = C$ attains it.", saving(K, C, C) / C, "=", SHARP),
         asy.Step(r"The claimed constant is no larger.", constant, "<=", SHARP, given=[K >= 1]),
-    ]
+    ]  # fmt: skip
 
 
 def check(constant: Expr) -> asy.Evidence:
     """Is the saving at least constant·x²/C? Look for a witness, and failing that for a proof."""
-    grid = [Rational(k, 2) for k in (2, 1, 0, -2)]
+    grid, at_count = [Rational(k, 2) for k in (2, 1, 0, -2)], Lambda(K, constant)
     witness = asy.counterexample(
-        lambda K, C, x, y: (constant.subs(*constant.free_symbols, K) * x**2 / C, saving(K, x, y)),
+        lambda K, C, x, y: (at_count(K) * x**2 / C, saving(K, x, y)),
         K=range(1, 5), C=[1], x=grid, y=grid,
     )  # fmt: skip
     ratio = float((SHARP / constant).subs(K, 2))

@@ -15,12 +15,10 @@ def check(absorbed: bool) -> asy.Evidence:
     steps = [
         asy.Step(
             "A node with $u = 0$ has no slope.",
-            Subs(Derivative(v * tanh(u * x + b), x), u, 0),
-            "=",
-            0,
+            Subs(Derivative(v * tanh(u * x + b), x), u, 0), "=", 0,
         ),
         asy.Step("So moving its value into $b_2$ keeps the map.", maps(b, v, x)[0], "=", tanh(x)),
-    ]
+    ]  # fmt: skip
     witness = asy.counterexample(maps, "=", b=[0, 1], v=[0, 1], x=[0, 1])
     return witness or asy.prove(steps, "Once the constant goes into b₂, the map is unchanged.")
 
@@ -40,7 +38,6 @@ claim = asy.Claim(
         lambda run: check(True),
     ),
     survives=r"Everything: no proof uses $\mathcal{K}$.",
-    remarks=r"Our text of the paper garbles the definition of $\mathcal{Q}$. Section 3 "
-    "shows that it "
-    "is the set of networks in the box with the true map.",
+    remarks=r"Our text of the paper garbles the definition of $\mathcal{Q}$. Section 3 shows "
+    "that it is the set of networks in the box with the true map.",
 )

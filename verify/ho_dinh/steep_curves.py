@@ -1,30 +1,41 @@
 """Curves of networks along which the excess risk vanishes to high order. A node is (u, b, v)."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 from mpmath import atanh, exp, findroot, mpf, sech, sqrt, tanh
 
-from asymptotics.inference.witness_curves import NodeCurve
-from asymptotics.networks.tanh import TanhNetwork
+import asymptotics as asy
+from asymptotics.reporting import Block, Heading, Table, Text
 
 Nodes = list[tuple[Any, Any, Any]]
 TRUTHS = {
-    "0": TanhNetwork.from_nodes(np.zeros((0, 3))),
-    "tanh x": TanhNetwork.from_nodes([(1, 0, 1)]),
+    "0": asy.TanhNetwork.from_nodes(np.zeros((0, 3))),
+    "tanh x": asy.TanhNetwork.from_nodes([(1, 0, 1)]),
 }
 
 
-@dataclass(frozen=True)
-class Witness:
-    """A curve with `redundant` spare nodes, said to show that ν ≥ `order`."""
-
+class Case(NamedTuple):
     truth: str
     redundant: int
+
+    def __str__(self) -> str:
+        return f"f* = {self.truth}, m = {self.redundant}"
+
+
+class Witness(NamedTuple):
+    """A curve that is said to show that ν ≥ `order`."""
+
+    case: Case
     order: int
-    nodes: NodeCurve
+    nodes: Callable[[Any], Nodes]
     text: str
+
+
+def split_node(t: Any) -> Nodes:
+    return [(1 + t, 0, t), (1 - t**2 / (1 - t), 0, 1 - t)]
 
 
 def shifted_pair(t: Any) -> Nodes:
@@ -63,24 +74,44 @@ def tanh_derivatives(b: Any) -> list[Any]:
 
 
 WITNESSES = (
-    Witness("tanh x", 0, 2, lambda t: [(1 + t, 0, 1)], "$(1+t, 0, 1)$"),
-    Witness("0", 1, 4, lambda t: [(t, 0, t)], "$(t, 0, t)$"),
-    Witness(
-        "tanh x",
-        1,
-        6,
-        lambda t: [(1 + t, 0, t), (1 - t**2 / (1 - t), 0, 1 - t)],
-        "$(1+t, 0, t)$ and $(1 - t^2/(1-t), 0, 1-t)$",
-    ),
-    Witness("0", 2, 10, shifted_pair, "$(t, 1, t)$ and a node at $b = 1+t$ that cancels $x, x^2$"),
-    Witness(
-        "0", 3, 16, symmetric_triple, r"$(t, \pm t, t)$ and a node at $b = 0$ that cancels $x, x^3$"
-    ),
-    Witness(
-        "0",
-        3,
-        18,
-        tuned_triple,
-        r"three nodes at $b \approx 1.146$ and $b \pm t$, tuned to cancel $x, \dots, x^5$",
-    ),
-)
+    Witness(Case("tanh x", 0), 2, lambda t: [(1 + t, 0, 1)], "$(1+t, 0, 1)$"),
+    Witness(Case("0", 1), 4, lambda t: [(t, 0, t)], "$(t, 0, t)$"),
+    Witness(Case("tanh x", 1), 6, split_node, "$(1+t, 0, t)$ and $(1 - t^2/(1-t), 0, 1-t)$"),
+    Witness(Case("0", 2), 10, shifted_pair,
+            "$(t, 1, t)$ and a node at $b = 1+t$ that cancels $x, x^2$"),
+    Witness(Case("0", 3), 16, symmetric_triple,
+            r"$(t, \pm t, t)$ and a node at $b = 0$ that cancels $x, x^3$"),
+    Witness(Case("0", 3), 18, tuned_triple,
+            r"three nodes at $b \approx 1.146$ and $b \pm t$, tuned to cancel $x, \dots, x^5$"),
+)  # fmt: skip
+
+
+def orders_table(curves: dict[Witness, asy.CurveOrders]) -> list[Block]:
+    rows = [
+        [str(witness.case), witness.text, f"{curve.risk:.3f}", f"{curve.distance:.3f}"]
+        for witness, curve in curves.items()
+    ]
+    header = ["Case", "Nodes $(u, b, v)$", r"Order of $R - \sigma^2$", "Order of $d$"]
+    box = max(curve.box for curve in curves.values())
+    caption = (
+        "Orders in $t$ between $10^{-5}$ and $10^{-6}$, with the risk in 150 digits and $b_2$ set "
+        rf"so that $f(0) = f^*(0)$. The curves lie in any box with $W > {box + 0.005:.2f}$."
+    )
+    return [Heading("Witness curves"), Table(header, rows, caption)]
+
+
+def best_rates(curves: dict[Witness, asy.CurveOrders]) -> list[Block]:
+    shown = [(w.case.redundant, round(c.exponent)) for w, c in curves.items() if c.exponent >= 1]
+    rows = [
+        [str(m), str(nu), f"$n^{{-{Fraction(1, 2 * nu)}}}$", f"× {4**nu:,}"]
+        for m, nu in dict(sorted(shown)).items()
+    ]
+    header = ["Redundant nodes", r"$\nu$ at least", "Best bound", "Growth of $n$ that halves it"]
+    return [
+        Heading("What it does to the rates"),
+        Text(
+            r"With $\zeta_n = n^{-a}$, the bound of Theorem 3.4 falls, up to logarithms, with "
+            r"exponent $\min\{1/2 - a,\ 1/(2\nu),\ a/(\nu - 1)\}$. No schedule beats $1/(2\nu)$."
+        ),
+        Table(header, rows, "The steepest witness for each number of redundant nodes."),
+    ]

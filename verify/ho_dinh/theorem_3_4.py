@@ -3,16 +3,15 @@
 from sympy import Add, Expr
 
 import asymptotics as asy
-from asymptotics.inference.orders import decay_exponent, n
 from asymptotics.reporting import Formula
+from verify.ho_dinh.design import ASSUMPTIONS, FIXED, GROUP_DESIGN, Design
 from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
-from verify.ho_dinh.two_steps import ASSUMPTIONS, FIXED, GROUP_DESIGN, Design
 
 
 def order(design: Design, nu: int) -> Expr:
     """The bound without its logs; or its last term, if it is slower than any power."""
-    exponent = decay_exponent(Add(*design.bound(nu)))
-    return n**-exponent if exponent > 0 else design.bound(nu)[-1]
+    exponent = asy.decay_exponent(Add(*design.bound(nu)))
+    return asy.n**-exponent if exponent > 0 else design.bound(nu)[-1]
 
 
 def experiment(run: asy.Run) -> asy.Evidence:

@@ -1,8 +1,8 @@
 """The adaptive group Lasso keeps no more nodes than the truth has."""
 
 import asymptotics as asy
+from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, Design
 from verify.ho_dinh.two_step_checks import check_selection
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, Design, inline
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.5",
@@ -13,12 +13,11 @@ claim = asy.Claim(
     rests_on=["ho-dinh/lemma-3.1", "ho-dinh/lemma-3.3", "ho-dinh/theorem-3.4"],
     settings=DESIGN,
     design=Design.describe,
-    experiment=lambda run: check_selection(
-        run, run.settings, "adaptive", "at most", "at most H* nodes"
-    ),
+    experiment=lambda run: check_selection(run, run.settings, "adaptive", "at most"),
     control=asy.Control(
-        rf"The same with penalties that vanish too fast: $\zeta_n = {inline(VANISHING.zeta)}$ "
-        rf"and $\lambda_n = {inline(VANISHING.lam)}$.",
-        lambda run: check_selection(run, VANISHING, "adaptive", "at most", "at most H* nodes"),
+        "The same with penalties that vanish too fast: "
+        rf"$\zeta_n = {asy.formula_latex(VANISHING.zeta)}$ "
+        rf"and $\lambda_n = {asy.formula_latex(VANISHING.lam)}$.",
+        lambda run: check_selection(run, VANISHING, "adaptive", "at most"),
     ),
 )

@@ -3,17 +3,16 @@
 from sympy import Rational, sqrt
 
 import asymptotics as asy
-from asymptotics.inference.orders import n
 from asymptotics.reporting import Formula
+from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
 from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
 
 
 def experiment(run: asy.Run) -> asy.Evidence:
     design = run.settings
     beside = {
         r"bound, $\nu = 18$": design.lam ** Rational(1, 18),
-        r"sharper: $n^{-1/2} + \lambda_n$": 1 / sqrt(n) + design.lam,
+        r"sharper: $n^{-1/2} + \lambda_n$": 1 / sqrt(asy.n) + design.lam,
     }
     return as_sufficient(check_rate(run, design, "adaptive", design.lam, beside))
 

@@ -1,8 +1,8 @@
 """The adaptive group Lasso finds the true number of nodes."""
 
 import asymptotics as asy
+from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE, Design
 from verify.ho_dinh.two_step_checks import check_selection
-from verify.ho_dinh.two_steps import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE, Design
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.7",
@@ -13,12 +13,10 @@ claim = asy.Claim(
     rests_on=["ho-dinh/lemma-2.1", "ho-dinh/theorem-3.5", "ho-dinh/theorem-3.6"],
     settings=DESIGN,
     design=Design.describe,
-    experiment=lambda run: check_selection(
-        run, run.settings, "adaptive", "exact", "minimal with H* nodes"
-    ),
+    experiment=lambda run: check_selection(run, run.settings, "adaptive", "exact"),
     control=asy.Control(
         rf"The same with the penalties fixed at $\zeta_n = {FIXED.zeta}$ and "
         rf"$\lambda_n = {FIXED.lam}$.",
-        lambda run: check_selection(run, FIXED, "adaptive", "exact", "minimal with H* nodes"),
+        lambda run: check_selection(run, FIXED, "adaptive", "exact"),
     ),
 )

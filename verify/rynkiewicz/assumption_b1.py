@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from sympy import Expr, Rational, S, sqrt, symbols
+from sympy import Expr, Rational, S, expand, integrate, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu.geometry import X, integral
 from asymptotics.reporting import Formula
+from verify.rynkiewicz.hinges import unit, x
 
 u, sigma = symbols("u sigma", positive=True)
 d, e = symbols("d epsilon", real=True)
@@ -14,8 +14,8 @@ d, e = symbols("d epsilon", real=True)
 
 def excess(mean: Expr, width: Expr, u: Expr) -> Expr:
     """R(u) − R(0) for X uniform on [0, 1], E(ε|X) = mean and a hinge of norm u and this width."""
-    change = u * sqrt(3 / width**3) * (X - 1 + width)
-    return integral(change**2 - 2 * mean * change, 1 - width, 1)
+    change = u * unit(width)
+    return integrate(expand(change**2 - 2 * mean * change), (x, 1 - width, 1))
 
 
 def steps(mean: Expr) -> list[asy.Step]:
@@ -25,15 +25,15 @@ def steps(mean: Expr) -> list[asy.Step]:
     return [
         asy.Step(
             r"Write $f_u - f_0 = u\,d$, where $d$ has norm 1 and may change with $u$.",
-            *(square, "=", e**2 - 2 * u * d * e + u**2 * d**2),
+            square, "=", e**2 - 2 * u * d * e + u**2 * d**2,
         ),
         asy.Step(
             r"Take the mean given $X$, which sends $\varepsilon$ to 0 and $\varepsilon^2$ to "
             r"$\sigma^2$. Then average over $X$, which sends $d^2$ to 1.",
-            *(risk, "=", sigma**2 + u**2),
+            risk, "=", sigma**2 + u**2,
         ),
         asy.Step("So the second derivative in $u$ is positive.", risk.diff(u, 2), "=", 2),
-    ]
+    ]  # fmt: skip
 
 
 def check(run: asy.Run, mean: Expr) -> asy.Evidence:
@@ -68,6 +68,6 @@ claim = asy.Claim(
     experiment=partial(check, mean=S.Zero),
     control=asy.Control(
         r"The same formula for noise that has mean 0 only overall: $E(\varepsilon|X) = X - 1/2$.",
-        partial(check, mean=X - S.Half),
+        partial(check, mean=x - S.Half),
     ),
 )

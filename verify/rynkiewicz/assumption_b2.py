@@ -3,26 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-from sympy import Add, Expr, Integral, Rational, S, latex, sqrt, symbols
+from sympy import Add, Expr, Integral, Rational, S, latex, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu.geometry import RATIO, X, hinge_geometry
-from asymptotics.networks.relu import hinges
-from asymptotics.reporting import Figure, Formula, Line, Plot
+from asymptotics.reporting import Figure, Formula
+from verify.rynkiewicz.hinges import MARGIN, hinges_plot, unit, x
 
-MARGIN = 0.1  # of the repair
-h, r, QUARTER = symbols("h", positive=True), RATIO, Rational(1, 4)
+h, r = symbols("h r", positive=True)
+QUARTER = Rational(1, 4)
 
 
 def mean(function: Expr, width: Expr) -> Expr:
     """E function(X), for a function that is 0 left of 1 − width."""
-    return Integral(function, (X, 1 - width, 1))
-
-
-def unit(width: Expr) -> Expr:
-    """The hinge of this width and norm 1, where it is not 0."""
-    return sqrt(3 / width**3) * (X - 1 + width)
+    return Integral(function, (x, 1 - width, 1))
 
 
 def separated(rho: Expr) -> list[asy.Step]:
@@ -31,73 +24,62 @@ def separated(rho: Expr) -> list[asy.Step]:
         asy.Step(
             r"The network $(x - 1 + h)_+$ has the generalised derivative $d_h = \sqrt{3/h^3}\,"
             r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ grows with $r$ and is free of $h$.",
-            *(mean(unit(h) * unit(r * h), r * h), "=", rho),
+            mean(unit(h) * unit(r * h), r * h), "=", rho,
         ),
         asy.Step(
             r"Take the widths $h = 1/4, 1/16, 1/64, \ldots$. Any two have $r \le 1/4$. Their "
             r"means $E\,d_h$ are positive, and have small squares.",
-            *(mean(unit(h), h) ** 2, "<=", Rational(3, 16)),
+            mean(unit(h), h) ** 2, "<=", Rational(3, 16),
             given=[h <= QUARTER],
         ),
         asy.Step(
             f"Any two have an inner product of at most ${latex(closest)}$, so their difference "
             r"has at least this variance: $\mathcal{S}$ is not totally bounded.",
-            *(Add(2, -2 * closest, -Rational(3, 16), evaluate=False), "=", Rational(7, 16)),
+            Add(2, -2 * closest, -Rational(3, 16), evaluate=False), "=", Rational(7, 16),
         ),
-    ]
+    ]  # fmt: skip
 
 
 def bounded_variation(margin: Expr) -> list[asy.Step]:
-    hinge, variance = X - 1 + h, h**3 * (4 - 3 * h) / 12
+    hinge, variance = x - 1 + h, h**3 * (4 - 3 * h) / 12
     return [
         asy.Step(
             r"Each $d$ in $\mathcal{S}$ is a constant plus $c$ times a hinge, of width $h$ between "
             f"${latex(margin)}$ and 1. Facing either way, the hinge has this variance.",
-            *(mean(hinge**2, h) - mean(hinge, h) ** 2, "=", variance),
+            mean(hinge**2, h) - mean(hinge, h) ** 2, "=", variance,
         ),
         asy.Step(r"It is at least $h^3/12$.", 1, "<=", 12 * variance / h**3, given=[h <= 1]),
         asy.Step(
             r"As $d$ has norm 1, $c^2 \le 12/h^3$. So its total variation $|c|h$ has a square of "
             "at most $12/h$, and $|d|$ is at most 1 more than its variation.",
-            *(12 / h, "<=", 12 / margin),
+            12 / h, "<=", 12 / margin,
             given=[h >= margin],
         ),
-    ]
-
-
-def picture() -> Figure:
-    x, widths = np.linspace(0, 1, 1025), 4.0 ** -np.arange(1, 4)
-    edge = hinges(x, 1 - widths) * np.sqrt(3 / widths**3)
-    hats = hinges(-abs(x - 0.5), -widths) * np.sqrt(1.5 / widths**3)
-    labels = [f"h = {Rational(width)}" for width in widths]
-    plots = [
-        Plot([Line(x, d[:, j], label, j) for j, label in enumerate(labels)], "x", "$d_h(x)$", title)
-        for d, title in ((edge, "At the edge"), (hats, "At a true kink"))
-    ]
-    return Figure(
-        plots,
-        r"Left, the witness. Right, $f_0 = (x - 1/2)_+$ with its unit split in two halves that "
-        r"bend at $1/2 \pm h$. Each hat is a hinge and its mirror image, so the inner products "
-        "are the same.",
-    )
+    ]  # fmt: skip
 
 
 def is_donsker(run: asy.Run, margin: float) -> asy.Evidence:
     """Is S a Donsker class when the kink stays `margin` from the edges?"""
-    geometry = hinge_geometry(margin)
+    geometry = asy.hinge_geometry(margin)
     if not geometry.endless:
         return asy.prove(
             bounded_variation(S(geometry.margin)),
             f"With the kink {margin} from the edges, bounded variation makes the class Donsker.",
             ["Functions of uniformly bounded size and variation form a Donsker class."],
         )
-    proof = asy.prove(
+    proof = asy.disprove(
         separated(geometry.correlation),
         "With uniform inputs, f₀ = 0 and one unit, the class holds infinitely many functions a "
         "fixed distance apart, so it is not Donsker.",
-        ["A Donsker class is totally bounded in the standard deviation of differences."],
-    ).adding(picture(), inner_product=str(geometry.correlation))
-    return replace(proof, verdict=asy.Verdict.REFUTED) if proof.verdict.holds else proof
+    )
+    figure = Figure(
+        [hinges_plot("At the edge"), hinges_plot("At a true kink", hats=True)],
+        r"Left, the witness. Right, $f_0 = (x - 1/2)_+$ with its unit split in two halves that "
+        r"bend at $1/2 \pm h$. Each hat is a hinge and its mirror image, so the inner products "
+        "are the same.",
+    )
+    trusted = ["A Donsker class is totally bounded in the standard deviation of differences."]
+    return replace(proof, trusted=trusted).adding(figure, inner_product=str(geometry.correlation))
 
 
 claim = asy.Claim(

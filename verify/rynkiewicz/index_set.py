@@ -6,22 +6,18 @@ import numpy as np
 from sympy import Integral, S, latex, symbols
 
 import asymptotics as asy
-from asymptotics.arrays import Array
-from asymptotics.inference.limit_cases import limit_figure
-from asymptotics.inference.relu.geometry import X
-from asymptotics.inference.relu.laws import extra_unit_law
 from asymptotics.reporting import Formula, Text
-from verify.rynkiewicz.settings import DEFAULT, Setting
-from verify.rynkiewicz.theorem_2_4 import compare
+from verify.rynkiewicz.gains import compare
+from verify.rynkiewicz.settings import DEFAULT
 
-SETTING = DEFAULT.settings["(c) k⁰ = 0, k = 1"]
-CURVATURE = 6 * X**2 - 6 * X + 1  # orthogonal to 1 and x on [0, 1]
-t = symbols("t", positive=True)
+MODEL = DEFAULT.settings["(c) k⁰ = 0, k = 1"]
+x, t = symbols("x", real=True), symbols("t", positive=True)
+CURVATURE = 6 * x**2 - 6 * x + 1  # orthogonal to 1 and x on [0, 1]
 
 
-def law(run: asy.Run, setting: Setting, signed: bool) -> Array:
+def law(run: asy.Run, model: asy.ReluModel, signed: bool) -> np.ndarray:
     """χ²₁ + sup (μ·G)₊², over μ = ±1 or over μ = 1 alone."""
-    limit = extra_unit_law(setting.truth, setting.inputs, setting.units[-1])
+    limit = asy.extra_unit_law(model.truth, model.inputs, model.spare[0])
     draws, rng = run.pick(quick=30_000, full=400_000), run.rng("law of the index set")
     largest = limit.process.supremum(draws, rng, two_sided=signed)
     return np.maximum(largest, 0) ** 2 + rng.chisquare(limit.df, draws)
@@ -33,16 +29,16 @@ def membership(signed: bool) -> asy.Evidence:
     identities = [
         asy.Step(
             rf"Let $L(d) = E\,d(X)\,({latex(CURVATURE)})$. It is 0 for a constant.",
-            *(Integral(CURVATURE, (X, 0, 1)), "=", 0),
+            Integral(CURVATURE, (x, 0, 1)), "=", 0,
         ),
         asy.Step(
             r"For $\phi(x - t)$ it is this square.",
-            *(Integral((X - t) * CURVATURE, (X, t, 1)), "=", bend),
+            Integral((x - t) * CURVATURE, (x, t, 1)), "=", bend,
         ),
         asy.Step(
-            r"Likewise for $\phi(t - x)$.", Integral((t - X) * CURVATURE, (X, 0, t)), "=", bend
+            r"Likewise for $\phi(t - x)$.", Integral((t - x) * CURVATURE, (x, 0, t)), "=", bend
         ),
-    ]
+    ]  # fmt: skip
     needed = -bend.subs(t, S.Half)
     least = -S.Infinity if signed else S.Zero  # of L = μ·bend, over the allowed μ
     if least <= needed:
@@ -58,9 +54,9 @@ def membership(signed: bool) -> asy.Evidence:
 def check(run: asy.Run, signed: bool) -> asy.Evidence:
     """The exact argument and the simulation must agree."""
     exact = membership(signed)
-    [seen] = compare(run, partial(law, signed=signed), [SETTING]).values()
+    [seen] = compare(run, partial(law, signed=signed), [MODEL]).values()
     gains = seen.samples[seen.sizes[-1]]
-    fits, limit = asy.Estimate.mean(gains), asy.Estimate.mean(law(run, SETTING, signed))
+    fits, limit = asy.Estimate.mean(gains), asy.Estimate.mean(law(run, MODEL, signed))
     missed = seen.gaps[-1].distance > seen.gaps[-1].floor()
     if exact.verdict is asy.Verdict.REFUTED and missed:
         verdict, finding = asy.Verdict.REFUTED, "With μ ≥ 0 the set misses every concave direction"
@@ -73,7 +69,7 @@ def check(run: asy.Run, signed: bool) -> asy.Evidence:
         f"{finding}: the law has mean {limit}, the gain has mean {fits}, and the law's 5% test "
         f"has size {seen.true_size[-1]}.",
         {"law_mean": limit, "gain_mean": fits, "distance": seen.distances[-1]},
-        [*(() if exact.verdict.holds else exact.details), limit_figure(SETTING.name, seen)],
+        [*(() if exact.verdict.holds else exact.details), seen.figure(MODEL.name)],
     )
 
 

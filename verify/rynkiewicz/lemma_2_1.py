@@ -1,14 +1,11 @@
 """Lemma 2.1: the fall in the sum of squares is at most a squared, self-normalised score."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from sympy import Expr, Rational, S, symbols
 
 import asymptotics as asy
-from asymptotics.arrays import Array
-from asymptotics.fitting.relu.exact import fit_relu
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot
 from verify.rynkiewicz.settings import BEND
 
@@ -21,26 +18,26 @@ def steps(constant: Expr) -> list[asy.Step]:
         asy.Step(
             r"Write $f_\theta - f_0 = u\,d_\theta$, with $u = \|f_\theta - f_0\|_2$. One "
             "observation adds this to the left side.",
-            *(e**2 - (e - u * d) ** 2, "=", 2 * u * e * d - u**2 * d**2),
+            e**2 - (e - u * d) ** 2, "=", 2 * u * e * d - u**2 * d**2,
         ),
         asy.Step(
             r"Sum, with $A = \sum \varepsilon_t d_\theta(X_t)$ and $B = \sum d_\theta(X_t)^2$, "
             "and complete the square.",
-            *(2 * u * A - u**2 * B, "=", A**2 / B - (u * B - A) ** 2 / B),
+            2 * u * A - u**2 * B, "=", A**2 / B - (u * B - A) ** 2 / B,
         ),
         asy.Step(
             "Drop the square. The factors of $n$ on the right side of the lemma cancel.",
-            *(A**2 / B - (u * B - A) ** 2 / B, "<=", constant * A**2 / B),
+            A**2 / B - (u * B - A) ** 2 / B, "<=", constant * A**2 / B,
         ),
-    ]
+    ]  # fmt: skip
 
 
-def sides(n: int, rng: np.random.Generator) -> dict[str, Array]:
+def sides(n: int, rng: np.random.Generator) -> dict[str, float]:
     """Both sides at the least-squares network. The right side ignores the scale of d."""
     x, noise = rng.random(n), rng.normal(0, 0.3, n)
-    change = fit_relu(x, BEND(x) + noise, 1).network(x) - BEND(x)
+    change = asy.fit_relu(x, BEND(x) + noise, 1).network(x) - BEND(x)
     fall = noise @ noise - (noise - change) @ (noise - change)
-    return {"fall": fall, "bound": (noise @ change) ** 2 / (change @ change)}
+    return {"fall": float(fall), "bound": float((noise @ change) ** 2 / (change @ change))}
 
 
 def check(run: asy.Run, constant: Expr) -> asy.Evidence:
@@ -64,9 +61,7 @@ def experiment(run: asy.Run) -> asy.Evidence:
         f"the two sides is {ratio:.6f}: least squares nearly attains the bound."
     )
     evidence = check(run, S.One).adding(Figure([plot], caption), largest_ratio=ratio, failed=failed)
-    if ratio <= 1 + 1e-9:
-        return evidence
-    return replace(evidence, verdict=asy.Verdict.INCONCLUSIVE, summary="A fit exceeds the bound.")
+    return evidence if ratio <= 1 + 1e-9 else evidence.undecided("A fit exceeds the bound.")
 
 
 claim = asy.Claim(

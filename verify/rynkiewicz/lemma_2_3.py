@@ -3,50 +3,49 @@
 from functools import partial
 
 import numpy as np
-from sympy import Expr, Matrix, Rational, S, lambdify, latex, limit, sqrt, symbols
+from sympy import Expr, Matrix, Rational, S, integrate, lambdify, latex, limit, sqrt, symbols
 
 import asymptotics as asy
-from asymptotics.inference.relu.geometry import X, integral
 from asymptotics.reporting import Figure, Formula, Line, Plot, Table
 
 h, p, q = symbols("h p q", positive=True)
-a, s, z, delta, phi, step, rest = symbols("a s z delta phi I rho", real=True)
+x, a, s, delta, phi, step, rest = symbols("x a s delta phi I rho", real=True)
 HALF, POINT = S.Half, Rational(3, 4)
 
 
 def path(grow: Expr) -> tuple[Expr, Expr, Expr]:
     """‖f − f₀‖², ‖remainder‖² and the remainder at POINT, for f = (1 + grow)·φ(x − ½ + h)."""
-    between = (1 + grow) * (X - HALF + h)  # f between the two kinks, where f₀ and its tangent are 0
-    beyond = between - (X - HALF)
-    remainder = (beyond - grow * (X - HALF) - h).expand()
-    near = integral(between**2, HALF - h, HALF)
-    squares = [(near + integral(part**2, HALF, 1)).factor() for part in (beyond, remainder)]
-    return squares[0], squares[1], remainder.subs(X, POINT)
+    between = (1 + grow) * (x - HALF + h)  # f between the two kinks, where f₀ and its tangent are 0
+    beyond = between - (x - HALF)
+    remainder = (beyond - grow * (x - HALF) - h).expand()
+    near = integrate(between**2, (x, HALF - h, HALF))
+    squares = [(near + integrate(part**2, (x, HALF, 1))).factor() for part in (beyond, remainder)]
+    return squares[0], squares[1], remainder.subs(x, POINT)
 
 
 def steps() -> list[asy.Step]:
-    tangents = [(S.One, 0), (X - HALF, HALF), (S.One, HALF)]  # each with where it starts
-    gram = Matrix([[integral(f * g, max(u, v), 1) for f, u in tangents] for g, v in tangents])
+    tangents = [(S.One, 0), (x - HALF, HALF), (S.One, HALF)]  # each with where it starts
+    gram = [[integrate(f * g, (x, max(u, v), 1)) for f, u in tangents] for g, v in tangents]
     return [
         asy.Step(
             r"Let a unit's argument move from $z$ by $\delta$ and its weight from $a$ by $s$. Put "
             r"$\phi(z + \delta) = \phi + I\delta + \rho$, with $I$ the indicator of $z \ge 0$. "
             "The unit leaves this remainder.",
             (a + s) * (phi + step * delta + rest) - a * phi - (s * phi + a * step * delta),
-            *("=", s * step * delta + (a + s) * rest),
+            "=", s * step * delta + (a + s) * rest,
         ),
         asy.Step(
             r"Now $\rho = 0$ unless the argument crosses 0, from $-p$ to $q$ or from $p$ to $-q$. "
             r"Then $\rho = q$ and $|\delta| = p + q$, so $|\rho| \le |\delta|$, on a set of $x$ "
             r"whose probability tends to 0. The remainder is thus $o(\|\Phi - \Phi^0\|)$ in $L^2$.",
-            *(q, "<=", p + q),
+            q, "<=", p + q,
         ),
         asy.Step(
             r"The derivatives are linearly independent, so $\|\Phi - \Phi^0\|$ is of the order of "
             r"$\|f - f_0\|_2$. In the example, their Gram determinant is positive.",
-            *(Rational(1, 1000), "<=", gram.det()),
+            Rational(1, 1000), "<=", Matrix(gram).det(),
         ),
-    ]
+    ]  # fmt: skip
 
 
 def check(run: asy.Run, power: int) -> asy.Evidence:

@@ -5,55 +5,44 @@ from functools import partial
 import numpy as np
 
 import asymptotics as asy
-from asymptotics.inference.relu.scores import ScoreSupremum
-from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Points, Table
-from asymptotics.reporting.document import Cell
-from verify.rynkiewicz.settings import DEFAULT, Setting
+from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Table
+from verify.rynkiewicz.settings import DEFAULT
 
-SETTINGS = [DEFAULT.settings[f"(c) k⁰ = {k}, k = {k + 1}"] for k in (0, 1)]
 PACE = "O(1/log(n))"  # a gap that shrinks more slowly than this is taken not to vanish
 
 
 def trial(
-    n: int, rng: np.random.Generator, setting: Setting, scores: dict[str, ScoreSupremum]
+    n: int, rng: np.random.Generator, model: asy.ReluModel, scores: dict[str, asy.ScoreSupremum]
 ) -> dict[str, float]:
-    x, noise = setting.sample(n, rng)
-    return {"gain": float(setting.gain_on(x, noise))} | {k: s(x, noise) for k, s in scores.items()}
+    x, noise = model.sample(n, rng)
+    return {"gain": float(model.gain_on(x, noise))} | {k: s(x, noise) for k, s in scores.items()}
 
 
-def both_sides(run: asy.Run, setting: Setting) -> asy.Study:
-    index_sets = {"whole": setting.units[-1], "tangent": None}
-    scores = {k: ScoreSupremum.of(setting.truth, setting.inputs, s) for k, s in index_sets.items()}
-    sizes = [30, 150, 750, 3750 if setting.truth.hidden == 0 else 1500]  # two units cost O(n²)
-    reps, both = run.pick(quick=160, full=1200), partial(trial, setting=setting, scores=scores)
-    return run.sweep(f"both sides {setting.name}", both, sizes, reps)
-
-
-def vanishes(rate: asy.Rate) -> asy.Verdict:
-    lag = rate.compare(PACE).gap
-    if abs(lag.value) < lag.high - lag.low:  # about four standard errors
-        return asy.Verdict.INCONCLUSIVE
-    return asy.Verdict.SUPPORTED if lag.value < 0 else asy.Verdict.REFUTED
+def both_sides(run: asy.Run, model: asy.ReluModel) -> asy.Study:
+    index_sets = {"whole": model.spare[0], "tangent": None}
+    scores = {k: asy.ScoreSupremum.of(model.truth, model.inputs, s) for k, s in index_sets.items()}
+    sizes = [30, 150, 750, 3750 if model.truth.hidden == 0 else 1500]  # two units cost O(n²)
+    reps, both = run.pick(quick=160, full=1200), partial(trial, model=model, scores=scores)
+    return run.sweep(f"both sides {model.name}", both, sizes, reps)
 
 
 def check(run: asy.Run, index_set: str) -> asy.Evidence:
     """Does the gap between the gain and the supremum over this index set vanish?"""
-    rates, gaps, clouds = {}, [], []
-    rows: list[list[Cell]] = []
-    for colour, setting in enumerate(SETTINGS):
-        study = run.shared(both_sides, setting)
+    slopes, verdicts, gaps, clouds, rows = {}, [], [], [], []
+    for colour, model in enumerate(DEFAULT.one_spare):
+        study = run.shared(both_sides, model)
         frame = study.frame.assign(gap=abs(study.frame["gain"] - study.frame[index_set]))
-        rate = rates[setting.name] = asy.fit_rate(frame["n"], frame["gap"])
+        rate = asy.fit_rate(frame["n"], frame["gap"])
+        slopes[f"slope {model.name}"] = rate.estimate
+        verdicts.append(rate.compare(PACE).gap.below(0))
         means = {n: asy.Estimate.mean(gap.dropna()) for n, gap in frame.groupby("n")["gap"]}
-        value, low, high = np.array([(m.value, m.low, m.high) for m in means.values()]).T
-        gaps.append(Points(list(means), value, setting.name, colour, low, high, joined=True))
+        gaps.append(asy.Estimate.points(list(means), means.values(), model.name, colour))
         last = frame[frame["n"] == max(means)]
-        clouds.append(Cloud(last[index_set], last["gain"], setting.name, colour))
+        clouds.append(Cloud(last[index_set], last["gain"], model.name, colour))
         slope, failed = str(rate.estimate), str(len(study.failures))
-        rows.append([setting.name, vanishes(rate).badge, slope, str(means[max(means)]), failed])
-    verdict = asy.Verdict.of_all(*map(vanishes, rates.values()))
+        rows.append((model.name, verdicts[-1].badge, slope, str(means[max(means)]), failed))
+    verdict = asy.Verdict.of_all(*verdicts)
     finding = {"supported": "shrinks", "refuted": "does not vanish"}.get(verdict, "may not vanish")
-    slopes = {f"slope {name}": rate.estimate for name, rate in rates.items()}
     plots = [
         Plot(gaps, "n", "mean |gain − supremum|", x_scale="log", y_scale="log"),
         Plot([Line([0, 12], [0, 12], "", None), *clouds], "supremum", "gain", "At the last n"),

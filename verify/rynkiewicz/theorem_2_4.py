@@ -1,99 +1,55 @@
 """Theorem 2.4: the fall in the sum of squares tends to the supremum of a Gaussian process."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, cast
+from typing import Any
 
 from scipy import stats
 
-from asymptotics import Claim, Control, Estimate, Evidence, LimitCheck, Run, Verdict, compare_to_law
-from asymptotics.arrays import Array
-from asymptotics.claims.settings import text
-from asymptotics.inference.limit_cases import judge_limits, limit_figure
-from asymptotics.inference.relu.laws import extra_unit_law
-from asymptotics.inference.relu.limit import GainLaw, gain_law
-from asymptotics.reporting import Block, Bullets, Formula, Table
-from verify.rynkiewicz.settings import DEFAULT, STARTS, Design, PlaneSetting, Setting
+import asymptotics as asy
+from asymptotics.reporting import Block, Bullets, Formula
+from verify.rynkiewicz.gains import compare, tails
+from verify.rynkiewicz.settings import DEFAULT, STARTS, Design
 
 GAIN = "Over-fitting by least squares"
-NO_LAW = Evidence(Verdict.INCONCLUSIVE, "There is no limit law to compare the fits with.")
+NO_LAW = asy.Evidence(asy.Verdict.INCONCLUSIVE, "There is no limit law to compare the fits with.")
 
 
-def supremum_law(run: Run, setting: Setting) -> GainLaw:
-    """The theorem's law, from the covariance kernel, without fitting anything."""
-    draws, rng = run.pick(quick=20_000, full=200_000), run.rng(f"law {setting.name}")
-    spare = setting.units[setting.truth.hidden :]
-    return gain_law(setting.truth, setting.inputs, len(setting.units), spare, draws=draws, seed=rng)
+def supremum_law(run: asy.Run, model: asy.ReluModel) -> asy.GainLaw:
+    draws, rng = run.pick(quick=20_000, full=200_000), run.rng(f"law {model.name}")
+    hidden = len(model.units)
+    return asy.gain_law(model.truth, model.inputs, hidden, model.spare, draws=draws, seed=rng)
 
 
-def counting_law(run: Run, setting: Setting) -> Any:
-    inputs = len(setting.inputs) if isinstance(setting, PlaneSetting) else 1
-    return stats.chi2((inputs + 2) * len(setting.units) + 1)
+def counting_law(run: asy.Run, model: asy.ReluModel) -> Any:
+    return stats.chi2((model.dimension + 2) * len(model.units) + 1)
 
 
-def gains(run: Run, setting: Setting, n: int, reps: int) -> Array:
-    return run.sweep(f"gain {setting.name}", setting.gains, [n], reps, batch=50).samples()[n]
-
-
-def compare(
-    run: Run, law: Callable[[Run, Setting], Any], settings: Iterable[Setting]
-) -> dict[str, LimitCheck]:
-    exact = run.pick(quick={10: 400, 70: 400, 500: 1200}, full={10: 3000, 100: 3000, 1000: 6000})
-    searched = run.pick(quick={30: 400, 300: 700}, full={30: 2000, 150: 2000, 750: 3000})
-
-    def check(setting: Setting, longer: bool = False) -> LimitCheck:
-        design = searched if isinstance(setting, PlaneSetting) else exact
-        design = design | ({2 * max(design): design[max(design)]} if longer else {})
-        samples = {n: run.shared(gains, setting, n, reps) for n, reps in design.items()}
-        return compare_to_law(samples, law(run, setting))
-
-    checks = {setting: check(setting) for setting in settings}
-    if Verdict.of_all(*(c.verdict for c in checks.values())) is Verdict.INCONCLUSIVE:
-        checks |= {s: check(s, longer=True) for s, c in checks.items() if not c.verdict.holds}
-    return {setting.name: c for setting, c in checks.items()}
-
-
-def tails(design: Design, checks: dict[str, LimitCheck]) -> Table:
-    rows = []
-    for setting in (design.settings[f"(c) k⁰ = {k}, k = {k + 1}"] for k in (0, 1)):
-        check = checks[setting.name]
-        process = extra_unit_law(setting.truth, setting.inputs, setting.units[-1])
-        for u in (6, 9, 12, 15):
-            fits = Estimate.proportion(check.samples[check.sizes[-1]] > u)
-            limit, bound = cast(GainLaw, check.law).tail(u), process.davies_bound(u)
-            rows.append((setting.name, str(u), str(fits), str(limit), f"{bound:.4f}"))
-    header = ["setting", "u", "exact fits", "limit law", "Davies's bound"]
-    return Table(header, rows, "The chance that the gain exceeds u, at the last n.")
-
-
-def experiment(run: Run) -> Evidence:
+def experiment(run: asy.Run) -> asy.Evidence:
     if not run.settings.has_law:
         return NO_LAW
     checks = compare(run, supremum_law, run.settings.settings.values())
-    details: list[Block] = [
-        *(limit_figure(*item) for item in checks.items()),
-        tails(run.settings, checks),
-    ]
-    return judge_limits(checks, GAIN, "the Gaussian supremum", details)
+    evidence = asy.judge_limits(checks, GAIN, "the Gaussian supremum")
+    figures = [check.figure(name) for name, check in checks.items()]
+    return evidence.adding(*figures, tails(run.settings.one_spare, checks))
 
 
-def control(run: Run) -> Evidence:
+def control(run: asy.Run) -> asy.Evidence:
     if not run.settings.has_law:
         return NO_LAW
     checks = compare(run, counting_law, run.settings.settings.values())
-    name = max(checks, key=lambda name: checks[name].distances[-1].value)
-    return judge_limits(
-        checks, GAIN, "the χ² that counts parameters", [limit_figure(name, checks[name])]
-    )
+    worst = max(checks, key=lambda name: checks[name].distances[-1].value)
+    evidence = asy.judge_limits(checks, GAIN, "the χ² that counts parameters")
+    return evidence.adding(checks[worst].figure(worst))
 
 
 def described(design: Design) -> list[str | Block]:
-    f, margin = design.relu, design.margin
+    f, margin = design.truth, design.margin
+    noise, inputs = asy.law_name(design.noise), asy.law_name(design.inputs)
     return [
-        f"The noise has the law {text(design.noise)}, centred and scaled to σ = {design.sigma}. (A "
-        "larger σ has the same limit, but needs a larger n.) With one input, $X$ has the law "
-        f"{text(design.inputs)}, and the truth with one unit bends at {f.kinks[0]:g}, by "
-        f"{f.a[0] * abs(f.w[0, 0]):g}. Every replicate draws new inputs and finds the exact global "
-        "minimum. The law is built from the covariance kernel, without fitting anything.",
+        f"The noise has the law {noise}, centred and scaled to σ = {design.sigma}. (A larger σ has "
+        f"the same limit, but needs a larger n.) With one input, $X$ has the law {inputs}, and the "
+        f"truth with one unit bends at {f.kinks[0]:g}, by {f.a[0] * abs(f.w[0, 0]):g}. Every "
+        "replicate draws new inputs and finds the exact global minimum. The law is built from the "
+        "covariance kernel, without fitting anything.",
         Bullets(
             [
                 r"(a) No spare unit. The law is $\chi^2$ with $k^0(d + 1) + 1$ degrees of freedom. "
@@ -115,7 +71,7 @@ def described(design: Design) -> list[str | Block]:
     ]
 
 
-claim = Claim(
+claim = asy.Claim(
     id="rynkiewicz/theorem-2.4",
     title="Theorem 2.4: over-fitting tends to the supremum of a Gaussian process",
     statement=[
@@ -141,7 +97,7 @@ claim = Claim(
     rests_on=["rynkiewicz/theorem-2.2", "rynkiewicz/index-set"],
     settings=DEFAULT,
     experiment=experiment,
-    control=Control(
+    control=asy.Control(
         r"The gain tends to $\chi^2$ with $k(d + 2) + 1$ degrees of freedom, one for each "
         "parameter. (With no unit at all, that is right.)",
         control,

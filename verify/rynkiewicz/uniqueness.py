@@ -1,42 +1,17 @@
 """Equation (6): "a minimal ReLU network is unique up to permutations"."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
-from typing import Any
+from itertools import combinations
 
-from sympy import Add, Expr, Function, latex, symbols
+from sympy import symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Block, Formula, Text
+from verify.rynkiewicz.small_networks import Network, equation, networks, phi, twins
 
-Unit = tuple[int, int, int]  # (a, w, t) is a·φ(w·(x − t))
-Network = tuple[int, tuple[Unit, ...]]  # β, and the units in the order of their kinks
-KINKS, WEIGHTS = (0, 1, 2), (1, 2, -1, -2)
-x, z = symbols("x z", real=True)
-c = symbols("c", positive=True)
-
-
-class phi(Function):
-    """φ(z) = max(0, z), which prints by its name."""
-
-    def doit(self, **hints: Any) -> Expr:
-        return (self.args[0] + abs(self.args[0])) / 2
-
-
-def networks() -> Iterator[Network]:
-    """Smallest first. Each is minimal, since k kinks need k units."""
-    for count in (1, 2, 3):
-        for beta, kinks in product((0, 1, -1), combinations(KINKS, count)):
-            choices = [product(WEIGHTS, WEIGHTS, [t]) for t in kinks]
-            yield from ((beta, units) for units in product(*choices))
-
-
-def values(network: Network) -> tuple[int, ...]:
-    """f at the kinks and at a point beyond each end, which fixes it everywhere."""
-    beta, units = network
-    return tuple(beta + sum(a * max(w * (p - t), 0) for a, w, t in units) for p in range(-1, 4))
+z, c = symbols("z", real=True), symbols("c", positive=True)
 
 
 def permutations(network: Network) -> Network:
@@ -62,32 +37,14 @@ def flips(network: Network) -> Network:
     )
 
 
-def twins(name: Callable[[Network], Network]) -> tuple[Network, Network] | None:
-    """The first two networks with the same map that the symmetries do not relate."""
-    seen: dict[tuple[int, ...], Network] = {}
-    for network in networks():
-        first = seen.setdefault(values(network), network)
-        if first is not network and name(first) != name(network):
-            return first, network
-    return None
-
-
-def written(network: Network) -> str:
-    beta, units = network
-    return latex(Add(beta, *(a * phi(w * (x - t)) for a, w, t in units)))
-
-
 STEPS = [
-    asy.Step(
-        r"A rescaling by $c > 0$ keeps a unit's map.",
-        *(phi(c * z) / c, "=", phi(z)),
-    ),
+    asy.Step("A rescaling by $c > 0$ keeps a unit's map.", phi(c * z) / c, "=", phi(z)),
     asy.Step(
         r"A flip changes it by a linear function. The kinks of $f_0$ and its changes of slope fix "
         r"each unit up to these two moves, so the flipped units must have $\sum a_i w_i = 0$.",
-        *(phi(z) - phi(-z), "=", z),
+        phi(z) - phi(-z), "=", z,
     ),
-]
+]  # fmt: skip
 
 
 def check(run: asy.Run, name: Callable[[Network], Network]) -> asy.Evidence:
@@ -99,20 +56,20 @@ def check(run: asy.Run, name: Callable[[Network], Network]) -> asy.Evidence:
         )
         proof = asy.prove(STEPS, summary).adding(networks=count)
         return replace(proof, verdict=asy.Verdict.of_all(proof.verdict, asy.Verdict.SUPPORTED))
-    shown: list[Block] = [Text("These two minimal networks have the same map:"), equation(pair)]
+    witness = equation(pair)
+    shown: list[Block] = [Text("These two minimal networks have the same map:"), Formula(witness)]
     if other := twins(rescalings):
-        shown += [Text("Allowing for rescaling is not enough, since also"), equation(other)]
+        shown += [
+            Text("Allowing for rescaling is not enough, since also"),
+            Formula(equation(other)),
+        ]
     return asy.Evidence(
         asy.Verdict.REFUTED,
         f"With k⁰ = {len(pair[0][1])}, two minimal networks have the same map and neither is a "
         "permutation of the other: a ReLU unit can be rescaled, and some sets of units flipped.",
-        {"witness": " = ".join(map(written, pair))},
+        {"witness": witness},
         shown,
     )
-
-
-def equation(pair: tuple[Network, Network]) -> Formula:
-    return Formula(" = ".join(map(written, pair)))
 
 
 claim = asy.Claim(

@@ -5,8 +5,6 @@ from functools import partial
 import numpy as np
 
 import asymptotics as asy
-from asymptotics.inference.growth import fit_growth
-from asymptotics.inference.relu.scans import HingeScan
 from asymptotics.reporting import Figure, Plot, Table
 
 N = 300  # at which the remedies are compared
@@ -15,8 +13,8 @@ NAMES = {"l2": "$L_2$ penalty", "l1": "$L_1$ penalty", "box": "box"}
 TRIFLE = 0.01  # a smaller fall in the mean gain counts as none
 
 
-def scan(n: int, rng: np.random.Generator) -> HingeScan:
-    return HingeScan.of(np.sort(rng.random(n)), rng.normal(size=n))
+def scan(n: int, rng: np.random.Generator) -> asy.HingeScan:
+    return asy.HingeScan.of(np.sort(rng.random(n)), rng.normal(size=n))
 
 
 def gains(n: int, rng: np.random.Generator, output: float) -> dict[str, float]:
@@ -41,13 +39,11 @@ def check(run: asy.Run, output: float) -> asy.Evidence:
             fall = falls[f"fall {column}"] = asy.Estimate.mean(frame[weaker] - frame[column])
             rows.append([NAMES[kind], str(level), str(asy.Estimate.mean(frame[column])), str(fall)])
     least = min(falls.values(), key=lambda fall: fall.value)
-    reach = least.high - least.low  # about four standard errors
-    if least.value - reach > TRIFLE:
-        verdict, finding = asy.Verdict.SUPPORTED, "Each stronger penalty or tighter box lowers"
-    elif least.value + reach < TRIFLE:
-        verdict, finding = asy.Verdict.REFUTED, "A penalty or a box does not lower"
-    else:
-        verdict, finding = asy.Verdict.INCONCLUSIVE, "A penalty or a box may or may not lower"
+    verdict = least.above(TRIFLE)
+    finding = {
+        "supported": "Each stronger penalty or tighter box lowers",
+        "refuted": "A penalty or a box does not lower",
+    }.get(verdict, "A penalty or a box may or may not lower")
     header = ["remedy", "constant", "mean gain", "fall from the weaker remedy"]
     caption = f"At n = {N}, on the same {len(frame):,} samples. {len(study.failures)} fits failed."
     table = Table(header, [["none", "", str(free), ""], *rows], caption)
@@ -63,7 +59,7 @@ def boxed(n: int, rng: np.random.Generator) -> dict[str, float]:
 def experiment(run: asy.Run) -> asy.Evidence:
     reps = run.pick(quick=[800, 500, 400, 200], full=[6000, 4000, 3000, 1500])
     study = run.sweep("fixed box", boxed, [30, 300, 3000, 30_000], reps)
-    growths = {column: fit_growth(study.samples(column)) for column in study.columns}
+    growths = {column: asy.fit_growth(study.samples(column)) for column in study.columns}
     layers = [growth.points(label, i) for i, (label, growth) in enumerate(growths.items())]
     box = growths["all weights at most 1"]
     caption = (

@@ -8,6 +8,7 @@ from asymptotics.inference.evidence import Estimate, Verdict
 from asymptotics.inference.rates.curve import Contrast, Curve
 from asymptotics.inference.rates.limit import MISFIT, limiting_slope
 from asymptotics.inference.rates.theory import Theory
+from asymptotics.reporting.document import Block, Described, Text, literal
 
 ALLOWANCE = np.log(1.3)  # what unseen lower-order terms may do to log(error / g) over the range
 RESOLUTION = 0.15  # support must rule out an exponent wrong by this much
@@ -16,7 +17,7 @@ MIN_RANGE = 8  # the least ratio of largest to smallest n that can support a rat
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Described):
     """`gap` is the slope of the errors less `slope`, the theory's over the same sizes."""
 
     theory: Theory
@@ -24,6 +25,12 @@ class Comparison:
     reason: str
     slope: float
     gap: Estimate
+
+    def describe(self) -> list[Block]:
+        finding = (
+            f"The slope less that of {literal(self.theory.text)} is {self.gap}: {self.reason}."
+        )
+        return [Text(f"{self.verdict.capitalize()}. {finding}", self.verdict.tone)]
 
 
 def compare(curve: Curve, theory: Theory) -> Comparison:
