@@ -16,6 +16,8 @@ PLATEAU = 1e-3  # relative gain in a polish which shows that the descent had not
 BETTER = 3e-6  # relative gain that counts as a new minimum
 NARROWEST, WIDEST = 8, 20  # nodes of the random start; moves add or remove the rest
 CHEAP = 40  # parameters up to which trials cost so little that long shots get one
+CROWDED = 0.1  # parameters a row from which a network fits much noise
+COLLAPSE = 0.7  # the share of nodes left, at most, when a higher penalty ends that
 REMEMBERED = 24
 
 
@@ -31,10 +33,7 @@ class Search:
         problem, slots = self.problem, capacity(prices)
         if not slots:
             return np.empty((0, problem.inputs + 2))
-        count = min(max(slots, NARROWEST), WIDEST)
-        v = 0.1 * problem.variance**0.5 * self.rng.normal(size=count)
-        nodes = np.column_stack([random_units(problem, count, self.rng, 1.0), v])
-        target = prices.min()
+        nodes, target = self._random_nodes(min(max(slots, NARROWEST), WIDEST)), prices.min()
         levels = 3e-4 * problem.variance * 4.0 ** np.arange(6)
         few, many = (problem.head(max(rows, 200 * problem.inputs)) for rows in (1000, 8192))
         nodes = self._warm_up(few, nodes, min(levels[0], target), steps=20).nodes
@@ -52,8 +51,11 @@ class Search:
         """A polished minimum for each of the increasing `prices`, each started at the last."""
         found: list[Descent] = []
         for price in prices:
-            found.append(self._improve(nodes, price, grow=not found))
-            nodes = found[-1].point.nodes
+            descent = self._improve(nodes, price, grow=not found)
+            if found and nodes.size > CROWDED * self.problem.n:
+                descent = self._afresh(descent, len(nodes))
+            found.append(descent)
+            nodes = descent.point.nodes
         above = None
         for index in reversed(range(len(prices))):  # hand better minima back down the path
             descent = found[index]
@@ -77,6 +79,20 @@ class Search:
         if rival is None or not _beats(rival, descent.point, 1e-9):
             return descent
         return self._finish(self._improve(rival.nodes, descent.point.prices, True), goal, grow=True)
+
+    def _afresh(self, descent: Descent, before: int) -> Descent:
+        """Try a new start where a noisy network has collapsed, perhaps taking true nodes along."""
+        point = descent.point
+        if not 0 < len(point.nodes) <= COLLAPSE * before:
+            return descent
+        start = self._random_nodes(round(COLLAPSE * before))
+        nodes = self._warm_up(self.problem, start, point.prices.min() / 4, steps=20).nodes
+        other = self._improve(nodes, point.prices, grow=False)
+        return other if other.point.value < point.value else descent
+
+    def _random_nodes(self, count: int) -> Array:
+        v = 0.1 * self.problem.variance**0.5 * self.rng.normal(size=count)
+        return np.column_stack([random_units(self.problem, count, self.rng, 1.0), v])
 
     def _warm_up(self, problem: Problem, nodes: Array, level: float, steps: int = 40) -> Point:
         point = Point.cheapest(problem.rough, nodes, np.full(len(nodes), level))

@@ -126,3 +126,17 @@ def test_no_fit_on_a_path_is_beaten_by_a_neighbour(seed):
         for other in fits[max(i - 1, 0) : i + 2]:
             rival = other.mean_squared_error + penalties[i] * other.network.norms.sum()
             assert fit.objective <= rival + 1e-8
+
+
+def test_a_new_start_lowers_a_path_where_a_noisy_network_collapses(monkeypatch):
+    def objectives():
+        for seed in range(12):
+            rng = np.random.default_rng(seed)
+            X = rng.normal(size=(80, 4))
+            y = TanhNetwork.from_nodes(rng.normal(size=(6, 6)))(X) + rng.normal(size=80)
+            yield group_lasso_path(X, y, 12, [0.005, 0.04])[1].objective
+
+    afresh = np.fromiter(objectives(), float)
+    monkeypatch.setattr(search, "CROWDED", np.inf)
+    gains = np.fromiter(objectives(), float) - afresh
+    assert gains.min() > -1e-6 and gains.max() > 1e-3
