@@ -24,9 +24,15 @@ def find(frame: pd.DataFrame, name: Any) -> Any:
     found = [column for column in frame if column == name]
     found = found or [column for column in frame if plain(column) == plain(name)]
     if len(found) != 1:
-        count = "several columns" if found else "no column"
-        raise InputError(f"there is {count} called {name!r}: the columns are {listed(frame)}")
+        count = "are several columns" if found else "is no column"
+        raise InputError(f"there {count} called {name!r}: the columns are {listed(frame)}")
     return found[0]
+
+
+def find_all(frame: pd.DataFrame, lists: Iterable[str]) -> list[Any]:
+    """The columns named in texts such as "a" and "b,c", each once."""
+    names = [name for text in lists for name in ([text] if text in frame else text.split(","))]
+    return list(dict.fromkeys(find(frame, name) for name in names))
 
 
 def numbers(column: pd.Series) -> pd.Series:

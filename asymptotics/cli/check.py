@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asymptotics.cli.options import assignments, present
+from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
 
 Hyphened = Parameter(allow_leading_hyphen=True)
 
@@ -19,7 +19,8 @@ def check(
     seconds: float = 8.0,
     seed: int = 0,
     out: Path | None = None,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Try to break an inequality, and failing that to prove it.
 
@@ -37,12 +38,12 @@ def check(
         For the search.
     out
         A folder for index.html and results.json.
-    json
-        Print the results as one JSON object.
     """
     from asymptotics.inference.inequalities import check as inequalities
     from asymptotics.inference.inequalities.results import exact
+    from asymptotics.reporting.report import Page
 
+    prepare(out, pdf)
     result = inequalities.check(
         claim, assignments(var), given=given or (), seed=seed, seconds=seconds
     )
@@ -55,5 +56,5 @@ def check(
         "exact_point": {name: exact(value) for name, value in result.exact_point.items()},
         "best_constant": result.best_constant,
     }
-    present("Is the inequality true?", result.describe(), facts, out, json)
+    present(Page("Is the inequality true?", result.describe(), facts), out, pdf, json)
     return 0

@@ -1,14 +1,16 @@
 """`asymptotics demo`."""
 
-import sys
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from asymptotics.cli.options import assignments, present
+from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
 from asymptotics.errors import InputError
+
+if TYPE_CHECKING:
+    from asymptotics.reporting.report import Page
 
 FOLDER = Path("asymptotics-demos")
 
@@ -21,7 +23,8 @@ def demo(
     source: bool = False,
     seed: int = 0,
     out: Path | None = None,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Show a theorem to a class: its statement, assumptions, figure and verdict.
 
@@ -38,16 +41,14 @@ def demo(
     out
         A folder for index.html, results.json and the figures. By default it is
         asymptotics-demos/NAME, and with --json nothing is written.
-    json
-        Print the results as one JSON object.
     """
     from asymptotics.demos.catalogue import find
-    from asymptotics.reporting import files, terminal
 
     if name is None:
         if source or changes:
             raise InputError("name a demo: `asymptotics demo` lists them")
-        _list(out, json)
+        prepare(out, pdf)
+        present(_listing(), out, pdf, json)
         return 0
     entry = find(name)
     if source:
@@ -56,26 +57,19 @@ def demo(
         return 0
     if "seed" in (changed := assignments(changes)):
         raise InputError("give the seed as --seed")
-    if out is not None:
-        files.prepare(out, ["index.html", "results.json"])
-    result = entry.demo.run(seed, **{**entry.changes, **changed})
     folder = out or (None if json else FOLDER / Path(name).stem)
-    if json:
-        print(result.json())
-    else:
-        terminal.show(result.describe())
-    if folder is not None:
-        result.save(folder)
-        print(f"Report and figures: {folder / 'index.html'}", file=sys.stderr)
+    prepare(folder, pdf)
+    present(entry.demo.run(seed, **{**entry.changes, **changed}), folder, pdf, json)
     return 0
 
 
-def _list(out: Path | None, json: bool) -> None:
+def _listing() -> "Page":
     from asymptotics.demos.catalogue import catalogue
     from asymptotics.reporting import Table
+    from asymptotics.reporting.report import Page
 
     entries, rows = catalogue(), []
     for name, entry in entries.items():
         changes = ", ".join(f"{key}={value}" for key, value in entry.changes.items())
         rows.append([name, f"  fails with {changes}" if changes else entry.demo.title])
-    present("Demos", [Table(["demo", "shows"], rows)], {"demos": list(entries)}, out, json)
+    return Page("Demos", [Table(["demo", "shows"], rows)], {"demos": list(entries)})

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from asymptotics.cli.options import assignments, present
+from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
 
 TITLE = "How flat is the function at its zero?"
 
@@ -19,7 +19,8 @@ def exponent(
     seconds: float = 60.0,
     seed: int = 0,
     out: Path | None = None,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Estimate the Łojasiewicz exponent: the least ν with f ≥ C·distance^ν near a zero.
 
@@ -37,8 +38,6 @@ def exponent(
         For the search.
     out
         A folder for index.html, with the plot, and results.json.
-    json
-        Print the results as one JSON object.
     """
     import sympy
 
@@ -46,7 +45,9 @@ def exponent(
     from asymptotics.inference.formulas import parse
     from asymptotics.inference.time_limit import OutOfTime, time_limit
     from asymptotics.reporting import Formula, Text
+    from asymptotics.reporting.report import Page
 
+    prepare(out, pdf)
     f, d = parse(function), parse(distance) if distance else None
     symbols = {name: sympy.Symbol(name, real=True) for name in f.variables | (d or f).variables}
     zero = {name: parse(text).constant(name) for name, text in assignments(at).items()}
@@ -63,9 +64,9 @@ def exponent(
             "finding": "inconclusive",
             "summary": summary,
         }
-        present(TITLE, [read, Text(summary, "unsure")], unknown, out, json)
+        present(Page(TITLE, [read, Text(summary, "unsure")], unknown), out, pdf, json)
         return 0
     names = ("exponent", "interval", "finding", "summary", "warnings")
     facts = {name: getattr(result, name) for name in names} | {"witness": dict(result.witness)}
-    present(TITLE, [read, *result.describe()], facts, out, json)
+    present(Page(TITLE, [read, *result.describe()], facts), out, pdf, json)
     return 0

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from asymptotics.cli.options import present
+from asymptotics.cli.options import Json, Pdf, prepare, present
 from asymptotics.errors import InputError
 
 
@@ -21,7 +21,8 @@ def kink(
     sheet: str | None = None,
     seed: int = 0,
     out: Path | None = None,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Find the best kink in a line, and test whether it is real.
 
@@ -49,23 +50,21 @@ def kink(
         For the simulation. The kink and the slopes do not depend on it.
     out
         A folder for index.html and results.json.
-    json
-        Print the results as one JSON object.
     """
     from asymptotics import columns
     from asymptotics.cli.reading import read_table
     from asymptotics.cli.regression_data import regression_data
     from asymptotics.inference.kinks.analysis import kink_test
+    from asymptotics.reporting.report import Page
 
     table = read_table(file, sheet)
     along = columns.find(table, x)
     table[along] = columns.numbers(table[along])
-    others = [
-        name for text in covariates or [] for name in ([text] if text in table else text.split(","))
-    ]
-    if along in [columns.find(table, name) for name in others]:
+    others = columns.find_all(table, covariates or [])
+    if along in others:
         raise InputError(f"{along} is x, so as a covariate it is collinear: leave it out")
-    data = regression_data(table, y, [str(along), *others])
+    data = regression_data(table, y, [*map(str, [along, *others])])
+    prepare(out, pdf)
     result = kink_test(
         data.X[:, 0],
         data.y,
@@ -80,5 +79,5 @@ def kink(
         notes=[note for note in data.notes if not note.startswith(f"The input {along} may only")],
     )
     blocks = [] if json and out is None else result.describe()
-    present("Is the bend real?", blocks, result.to_dict(), out, json)
+    present(Page("Is the bend real?", blocks, result.to_dict()), out, pdf, json)
     return 0

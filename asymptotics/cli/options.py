@@ -2,9 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
-from asymptotics.errors import InputError
+from cyclopts import Parameter
+
+from asymptotics.errors import InputError, require
+
+if TYPE_CHECKING:
+    from asymptotics.claims.results import Audit
+    from asymptotics.reporting.report import Report
+
+Json = Annotated[bool, Parameter(help="Print the results as one JSON object.")]
+Pdf = Annotated[bool, Parameter(help="Also write the report as a PDF.")]
+Jobs = Annotated[
+    int, Parameter(help="Worker processes, or -1 for every core. The numbers do not depend on it.")
+]
+Scheduler = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler, in place of local workers.")
+]
 
 
 def assignments(given: list[str] | None) -> dict[str, str]:
@@ -19,18 +34,26 @@ def assignments(given: list[str] | None) -> dict[str, str]:
     return values
 
 
-def present(title: str, blocks: Any, facts: dict[str, Any], out: Path | None, json: bool) -> None:
-    """Show a result on the terminal or as JSON, and write its report if there is a folder."""
-    from pydantic_core import to_json
+def prepare(out: Path | None, pdf: bool) -> None:
+    """Fail now, before any work is spent, if the report could not be written."""
+    from asymptotics.reporting import files
 
-    from asymptotics.reporting import files, terminal
-    from asymptotics.reporting.document import Document
-
-    text = to_json({"format": 1, **facts}, inf_nan_mode="null").decode()
+    if pdf and out is None:
+        raise InputError("--pdf needs a folder: give --out")
+    if pdf:
+        require("typst", "pdf")
     if out is not None:
-        files.write(out, {"results.json": text, **files.rendered(Document(title, blocks))})
-        print(f"Report: {out / 'index.html'}", file=sys.stderr)
+        files.prepare(out, ["index.html", "results.json", *["report.pdf"] * pdf])
+
+
+def present(report: "Report | Audit", out: Path | None, pdf: bool, json: bool) -> None:
+    """Show a result first, so that a folder that cannot be written does not lose it."""
     if json:
-        print(text)
+        print(report.to_json(), flush=True)
     else:
-        terminal.show(blocks)
+        from asymptotics.reporting import terminal
+
+        terminal.show(report.describe())
+    if out is not None:
+        report.save(out, pdf=pdf)
+        print(f"Report: {out / 'index.html'}", file=sys.stderr)

@@ -1,10 +1,11 @@
 """`asymptotics rate`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
+
+from asymptotics.cli.options import Json, Pdf, prepare, present
 
 Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
@@ -28,8 +29,8 @@ def rate(
     sheet: Annotated[str | None, Parameter(name=["--sheet", "--experiment"])] = None,
     seed: int = 0,
     out: Path | None = None,
-    pdf: bool = False,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Fit the rate at which an error falls with n.
 
@@ -67,23 +68,16 @@ def rate(
         For the bootstrap.
     out
         A folder for the HTML report, the figure (PDF, SVG, PNG) and the LaTeX table.
-    pdf
-        Also write the report as a PDF.
-    json
-        Print the results as one JSON object.
     """
+    from asymptotics import columns
     from asymptotics.cli.rate_files import results_table
-    from asymptotics.errors import InputError
-    from asymptotics.inference.rates import export
     from asymptotics.inference.rates.fit import fit_rates
-    from asymptotics.reporting import terminal
 
-    if pdf and out is None:
-        raise InputError("--pdf needs a folder: give --out")
     table, column = results_table(file, n, error or [], axis, sheet)
+    prepare(out, pdf)
     rates = fit_rates(
         table,
-        [name for names in by or [] for name in ([names] if names in table else names.split(","))],
+        columns.find_all(table, by or []),
         error,
         n=column,
         replicate=replicate,
@@ -96,12 +90,5 @@ def rate(
         pool=pool,
         seed=seed,
     )
-    if out is not None:
-        rates.save(out, pdf=pdf)
-    if json:
-        print(export.as_json(rates))
-    else:
-        terminal.show(rates.describe())
-    if out is not None:
-        print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    present(rates, out, pdf, json)
     return 0

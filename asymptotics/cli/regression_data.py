@@ -36,8 +36,9 @@ def regression_data(
     that `x` names is never left out: if it is unfit, that is an error. Text becomes indicators.
     """
     response = columns.find(table, y)
-    skipped = {response, *_found(table, ignore)}
-    names = [name for name in table if name not in skipped] if x is None else _found(table, x)
+    skipped = {response, *columns.find_all(table, ignore)}
+    others = [name for name in table if name not in skipped]
+    names = others if x is None else columns.find_all(table, x)
     if clash := skipped.intersection(names):
         raise InputError(f"{columns.listed(clash)} cannot be both an input and ignored or y")
     notes: list[str] = []
@@ -71,11 +72,6 @@ def regression_data(
         str(response),
         (*notes, *_remarks(inputs, target[complete])),
     )
-
-
-def _found(table: pd.DataFrame, lists: Sequence[str]) -> list[Any]:
-    names = [name for text in lists for name in ([text] if text in table else text.split(","))]
-    return list(dict.fromkeys(columns.find(table, name) for name in names))
 
 
 def _finite(column: pd.Series) -> pd.Series:

@@ -1,8 +1,9 @@
 """`asymptotics reproduce`."""
 
-import sys
 from pathlib import Path
 from typing import Literal
+
+from asymptotics.cli.options import Jobs, Json, Pdf, Scheduler, prepare, present
 
 
 def reproduce(
@@ -16,12 +17,12 @@ def reproduce(
     steps: int = 10_000,
     data: Path | None = None,
     seed: int = 0,
-    jobs: int = -1,
-    scheduler: str | None = None,
+    jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     store: Path | None = None,
     out: Path | None = None,
-    pdf: bool = False,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Run the experiments of Ho & Dinh's Section 4 again.
 
@@ -43,33 +44,22 @@ def reproduce(
         Your copy of the Boston data, in place of the one in the extra "boston".
     seed
         Every random number derives from it.
-    jobs
-        Worker processes, or -1 for every core. The numbers do not depend on it.
-    scheduler
-        The address of a Dask scheduler to run on, in place of local workers.
     store
         A file that keeps the fits, so that a run resumes or grows. By default it is in --out.
     out
-        The folder for the report. By default, reports/simulation or reports/boston.
-    pdf
-        Also write the report as a PDF.
-    json
-        Print the results as one JSON object.
+        The folder for the report. By default, reports/latest/EXPERIMENT.
     """
     from asymptotics.cli.progress import progress_bars
     from asymptotics.cli.reading import read_table
-    from asymptotics.errors import InputError, require
-    from asymptotics.reporting import files, terminal
+    from asymptotics.errors import InputError
     from asymptotics.reproductions import section_4
     from asymptotics.studies.workers import connected
 
     if converged_only and recipe_reps:
         raise InputError("give --converged-only or --recipe-reps, not both")
-    if pdf:
-        require("typst", "pdf")
     design = section_4.design(experiment, None if data is None else read_table(data))
-    out = out or Path("reports", experiment)
-    files.prepare(out, ["index.html", "results.json", *["report.pdf"] * pdf])
+    out = out or Path("reports", "latest", experiment)
+    prepare(out, pdf)
     with connected(scheduler, jobs) as pool, progress_bars() as bars:
         result = section_4.reproduce(
             design,
@@ -82,10 +72,5 @@ def reproduce(
             store=store or out / "simulations.db",
             progress=bars,
         )
-    result.save(out, pdf)
-    if json:
-        print(result.to_json())
-    else:
-        terminal.show(result.describe())
-    print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    present(result, out, pdf, json)
     return int(any(result.failed(fitting) for fitting in result.studies))

@@ -1,9 +1,10 @@
 """`asymptotics select`."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Literal
+
+from asymptotics.cli.options import Json, Pdf, prepare, present
 
 
 def select(
@@ -21,8 +22,8 @@ def select(
     seed: int = 0,
     jobs: int | None = None,
     out: Path | None = None,
-    pdf: bool = False,
-    json: bool = False,
+    pdf: Pdf = False,
+    json: Json = False,
 ) -> int:
     """Find how many hidden nodes the data support.
 
@@ -52,24 +53,13 @@ def select(
         Worker processes, or -1 for every core. The numbers do not depend on it.
     out
         A folder for index.html and results.json.
-    pdf
-        Also write the report as a PDF.
-    json
-        Print the results as one JSON object.
     """
     from asymptotics.cli.progress import progress_bars
     from asymptotics.cli.reading import read_table
     from asymptotics.cli.regression_data import regression_data
-    from asymptotics.errors import InputError, require
-    from asymptotics.reporting import files, terminal
 
-    if pdf and out is None:
-        raise InputError("--pdf needs a folder: give --out")
-    if pdf:
-        require("typst", "pdf")
     data = regression_data(read_table(file, sheet), y, x, ignore or [])
-    if out is not None:
-        files.prepare(out, ["index.html", "results.json", *["report.pdf"] * pdf])
+    prepare(out, pdf)
 
     from asymptotics.inference.selection.select import select_hidden_nodes
 
@@ -89,12 +79,5 @@ def select(
             notes=[f"The response is {data.response}.", *data.notes],
             progress=partial(bars, "Resamples"),
         )
-    if out is not None:
-        selection.save(out, pdf)
-    if json:
-        print(selection.to_json())
-    else:
-        terminal.show(selection.describe())
-    if out is not None:
-        print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    present(selection, out, pdf, json)
     return 0

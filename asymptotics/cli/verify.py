@@ -7,20 +7,20 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from asymptotics.cli.options import assignments
+from asymptotics.cli.options import Jobs, Json, Pdf, Scheduler, assignments, prepare, present
 
 
 def verify(
     *claims: str,
     profile: Literal["quick", "full"] = "quick",
     seed: int = 0,
-    jobs: int = -1,
+    jobs: Jobs = -1,
     out: Path = Path("reports/latest"),
     changes: Annotated[list[str] | None, Parameter(name="--set")] = None,
-    pdf: bool = False,
     store: Path | None = None,
-    scheduler: str | None = None,
-    json: bool = False,
+    scheduler: Scheduler = None,
+    pdf: Pdf = False,
+    json: Json = False,
     list_only: Annotated[bool, Parameter(name="--list")] = False,
 ) -> int:
     """Check the papers' claims and write a report.
@@ -33,46 +33,34 @@ def verify(
         The full profile has larger samples and more replicates.
     seed
         Every random number derives from it.
-    jobs
-        Worker processes, or -1 for every core. The numbers do not depend on it.
     out
         The folder for index.html, errata.html and results.json.
     changes
         NAME=VALUE changes a setting, as in hidden=8 or "noise=t(3)". --list names them.
-    pdf
-        Also write the report and the errata as PDFs.
     store
         A file that keeps the simulations, so that a run resumes. The full profile has one in --out.
-    scheduler
-        The address of a Dask scheduler to run on, in place of local workers.
-    json
-        Print the results as one JSON object.
     list_only
         List the claims without running them.
     """
-    from json import dumps
-
     from asymptotics.claims import discovery, results, runner, settings
     from asymptotics.cli.progress import progress_bars
-    from asymptotics.errors import require
-    from asymptotics.reporting import files, terminal
+    from asymptotics.reporting import files
     from asymptotics.reporting.document import Link, Table
+    from asymptotics.reporting.report import Page
     from asymptotics.studies.workers import connected
 
     # As when Python runs a script, a claims file may import its neighbours.
     sys.path += [str(Path(name).absolute().parent) for name in claims if ".py" in name]
     chosen = discovery.find_claims(*claims)
     listed = [(claim.id, claim.title, settings.names(claim.settings)) for claim in chosen]
-    if list_only and json:
-        keys = ("id", "title", "settings")
-        print(dumps({"claims": [dict(zip(keys, row, strict=True)) for row in listed]}))
-    elif list_only:
-        rows = [(Link(id, id), title, ", ".join(names)) for id, title, names in listed]
-        terminal.show([Table(["Claim", "Title", "Settings"], rows)])
     if list_only:
+        keys = ("id", "title", "settings")
+        rows = [(Link(id, id), title, ", ".join(names)) for id, title, names in listed]
+        facts = {"claims": [dict(zip(keys, row, strict=True)) for row in listed]}
+        table = Table(["Claim", "Title", "Settings"], rows)
+        present(Page("Claims", [table], facts), None, False, json)
         return 0
-    if pdf:
-        require("typst", "pdf")
+    prepare(out, pdf)
     files.prepare(out, results.FILES + (results.PDF_FILES if pdf else ()))
     store = store or (out / "simulations.db" if profile == "full" else None)
     with connected(scheduler, jobs) as pool, redirect_stdout(sys.stderr), progress_bars() as bars:
@@ -85,10 +73,5 @@ def verify(
             changes=assignments(changes),
             progress=bars,
         )
-    if json:
-        print(audit.to_json())
-    else:
-        terminal.show(audit.describe())
-    audit.save(out, pdf=pdf)
-    print(f"Report: {out / 'index.html'}", file=sys.stderr)
+    present(audit, out, pdf, json)
     return int(any(claim.verdict == "error" for claim in audit.claims))

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,8 +13,9 @@ from asymptotics.claims import settings as changing
 from asymptotics.claims.claim import Finding
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence, Verdict
-from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, files, literal
-from asymptotics.reporting.document import Described, Document
+from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, literal
+from asymptotics.reporting.document import Document
+from asymptotics.reporting.report import Report
 from asymptotics.studies import seeds
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Demo:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DemoResult(Described):
+class DemoResult(Report):
     """It displays as a slide. `evidence` displays the workings behind the verdict."""
 
     demo: Demo
@@ -118,11 +118,8 @@ class DemoResult(Described):
             Text(literal(f"Settings: {values}; seed = {self.seed}.")),
         ]
 
-    def json(self) -> str:
-        from pydantic_core import to_json
-
-        facts = {
-            "format": 1,
+    def facts(self) -> dict[str, Any]:
+        return {
             "title": self.demo.title,
             "verdict": self.verdict,
             "summary": self.evidence.summary,
@@ -132,21 +129,21 @@ class DemoResult(Described):
             "settings": self._settings(),
             "seed": self.seed,
         }
-        return to_json(facts, inf_nan_mode="null").decode()
 
-    def save(self, folder: str | Path) -> None:
-        """Write index.html, results.json, and each plot as figure-1.png, .pdf and so on."""
-        from asymptotics.reporting.drawing import image
-
+    def document(self) -> Document:
         workings = self.evidence.workings()
         behind = [Heading("Behind the verdict"), *workings] if workings else []
-        page = files.rendered(Document(self.demo.title, [*self.describe()[1:], *behind]))
-        pictures = {
+        return Document(self.demo.title, [*self.describe()[1:], *behind])
+
+    def attachments(self) -> dict[str, bytes]:
+        """Each plot, as figure-1.png, figure-1.pdf and so on."""
+        from asymptotics.reporting.drawing import image
+
+        return {
             f"figure-{number}.{kind}": image(plot, kind)
             for number, plot in enumerate(self.figure.plots, start=1)
             for kind in ("png", "pdf")
         }
-        files.write(Path(folder), {"results.json": self.json(), **pictures, **page})
 
     def _settings(self) -> dict[str, str]:
         names = changing.names(self.settings)

@@ -1,5 +1,6 @@
 """Write a report's files: whole or not at all, and never over a file of someone else's."""
 
+import hashlib
 import os
 import tempfile
 import uuid
@@ -9,7 +10,7 @@ from pathlib import Path
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Document
 
-MANIFEST = ".asymptotics-files"  # lists the files in a folder that are ours to replace
+MANIFEST = ".asymptotics-files"  # the digest and name of each file that is ours to replace
 
 
 def prepare(folder: Path, names: Iterable[str]) -> None:
@@ -17,27 +18,34 @@ def prepare(folder: Path, names: Iterable[str]) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
+        ours = _ours(folder)
     except OSError as error:
         raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from error
-    ours = _ours(folder)
     for name in names:
-        if (folder / name).exists() and name not in ours:
+        if os.path.lexists(folder / name) and name not in ours:
             raise InputError(
-                f"{folder / name} exists and is not an earlier report: choose another folder"
+                f"{folder / name} is not an earlier report's, or has been edited since: "
+                "move it, or choose another folder"
             )
 
 
 def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """No file is replaced until all of them are safely on the disk."""
     prepare(folder, files)
-    manifest = "\n".join(sorted({*_ours(folder), *files})) + "\n"
-    for name, content in {MANIFEST: manifest, **files}.items():
-        draft = folder / f".{uuid.uuid4().hex}.part"
-        try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    contents = {name: it.encode() if isinstance(it, str) else it for name, it in files.items()}
+    # The old entries stay, in case the program is killed between two replacements.
+    entries = {*_ours(folder).values(), *(_entry(*file) for file in contents.items())}
+    contents = {MANIFEST: "".join(f"{entry}\n" for entry in sorted(entries)).encode(), **contents}
+    drafts = {name: folder / f".{uuid.uuid4().hex}.part" for name in contents}
+    try:
+        for name, draft in drafts.items():
+            draft.write_bytes(contents[name])
+        for name, draft in drafts.items():
             os.replace(draft, folder / name)
-        except OSError as error:
-            raise InputError(f"cannot write {folder / name}: {error.strerror}") from error
-        finally:
+    except OSError as error:
+        raise InputError(f"cannot write {folder / name}: {error.strerror}") from error
+    finally:
+        for draft in drafts.values():
             draft.unlink(missing_ok=True)
 
 
@@ -52,6 +60,15 @@ def rendered(document: Document, pdf: bool = False) -> dict[str, str | bytes]:
     return {"report.pdf": typeset(document), "index.html": html.page(document)}
 
 
-def _ours(folder: Path) -> list[str]:
+def _entry(name: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}  {name}"
+
+
+def _ours(folder: Path) -> dict[str, str]:
+    """The entry of each file that is still as a report wrote it."""
     manifest = folder / MANIFEST
-    return manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
+    listed = manifest.read_text("utf-8", "replace").splitlines() if manifest.exists() else []
+    names = {entry.partition("  ")[2] for entry in listed}
+    present = (file for file in folder.iterdir() if file.name in names and file.is_file())
+    found = {file.name: _entry(file.name, file.read_bytes()) for file in present}
+    return {name: entry for name, entry in found.items() if entry in listed}

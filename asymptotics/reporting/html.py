@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from urllib.parse import quote
 
 import jinja2
@@ -22,6 +23,7 @@ def fragment(blocks: Sequence[Block]) -> str:
     return _template("fragment.html").render(blocks=blocks)
 
 
+@cache
 def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("asymptotics.reporting"),

@@ -39,10 +39,8 @@ class Simulation:
     name: ClassVar = "simulation"
     unit: ClassVar = "data sets"
     unpenalised: ClassVar = False
-    sizes: ClassVar = {
-        "quick": (24, 4),
-        "full": (100, 100),
-    }  # replicates, and those with the recipe
+    # replicates, and those with the recipe
+    sizes: ClassVar = {"quick": (24, 4), "full": (100, 100)}
 
     def draw(self, rng: np.random.Generator) -> Split:
         nodes = rng.normal(size=(self.true_nodes, self.inputs + 2))

@@ -2,26 +2,24 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic_core import to_json
 
-from asymptotics.reporting import Block, Code, Text, files
-from asymptotics.reporting.document import Described, Document, Section
+from asymptotics.reporting import Block, Code, Text
+from asymptotics.reporting.document import Document, Section
+from asymptotics.reporting.report import Report
 from asymptotics.reproductions import report
 from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion, conclusions
 from asymptotics.reproductions.designs import Design
 from asymptotics.reproductions.methods import Method, Methods, mean, methods_of, succeeded
 from asymptotics.studies.study import Study
 
-FORMAT = 1
 PAPER_STEPS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reproduction(Described):
+class Reproduction(Report):
     """`studies` has the "converged" study and, if it was run, that of the "recipe"."""
 
     design: Design
@@ -73,9 +71,8 @@ class Reproduction(Described):
                 blocks += [Text(text, "broken"), Code(study.failures["failure"].iloc[0])]
         return blocks + report.findings(self.design, self.methods, self.conclusions)
 
-    def to_json(self) -> str:
-        facts = {
-            "format": FORMAT,
+    def facts(self) -> dict[str, Any]:
+        return {
             "experiment": self.design.name,
             "scope": self.scope,
             "seed": self.seed,
@@ -88,14 +85,11 @@ class Reproduction(Described):
             },
             "conclusions": [{**asdict(one), "summary": one.summary} for one in self.conclusions],
         }
-        return to_json(facts, inf_nan_mode="null").decode()
 
-    def save(self, folder: str | Path, pdf: bool = False) -> None:
-        """Write index.html, results.json and, if asked, report.pdf."""
+    def document(self) -> Document:
         method = [Text(text) for text in report.method(self.design, self.steps)]
         sections = [Section("Method", [*method, Text(f"The seed is {self.seed}.")])]
-        document = Document(report.TITLES[self.design.name], self.describe(), sections)
-        files.write(Path(folder), {**files.rendered(document, pdf), "results.json": self.to_json()})
+        return Document(report.TITLES[self.design.name], self.describe(), sections)
 
     def __repr__(self) -> str:
         return f"<Reproduction: {self.design.name}, {self.replicates('converged')} replicates>"

@@ -31,6 +31,7 @@ def test_the_command_agrees_with_python_and_writes_a_report(kink, table, tmp_pat
     test = asy.kink_test(table["year"], table["cost $"], table["z"])
     assert (run.status, run.json["p_value"], run.json["warnings"]) == (0, test.p_value, [])
     assert (run.json["kink"], run.json["rss"]) == pytest.approx((test.kink, test.rss))
+    assert run.json["slope_errors"] == pytest.approx(test.slope_errors)
     assert json.loads((tmp_path / "report" / "results.json").read_text()) == run.json
     assert "naive F test" in (tmp_path / "report" / "index.html").read_text()
 

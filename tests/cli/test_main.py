@@ -47,3 +47,26 @@ def test_a_missing_extra_names_the_line_that_installs_it(command, tmp_path, monk
     monkeypatch.setitem(sys.modules, "typst", None)
     result = command("verify", "sign-flip", "--pdf", "--out", tmp_path)
     assert result.status == 2 and "pip install 'nn-asymptotics[pdf]'" in result.err
+
+
+def test_a_report_that_the_user_has_edited_is_not_replaced(command, tmp_path):
+    assert [command(*CHECK, "--out", tmp_path).status for _ in range(2)] == [0, 0]
+    (tmp_path / "index.html").write_text("my notes")
+    result = command(*CHECK, "--out", tmp_path)
+    assert result.status == 2 and "edited" in result.err
+    assert (tmp_path / "index.html").read_text() == "my notes"
+
+
+def test_a_disk_that_fills_at_the_last_file_leaves_no_mixed_report(command, tmp_path, monkeypatch):
+    command(*CHECK, "--out", tmp_path)
+    before, write = {file: file.read_bytes() for file in tmp_path.iterdir()}, Path.write_bytes
+
+    def all_but_the_page(path, content):
+        if b"<html" in content:
+            raise OSError(errno.ENOSPC, "No space left")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", all_but_the_page)
+    result = command("check", "n <= 1", *CHECK[2:], "--out", tmp_path, "--json")
+    assert result.status == 2 and result.json["verdict"] == "refuted"
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -22,7 +22,7 @@ def test_list(command):
 def test_json_names_the_broken_assumption_and_writes_nothing(command, tmp_path):
     facts = command("demo", "clt", "--set", "law=t(1.5)", "--seed", 3, "--json").json
     assert (facts["verdict"], facts["broken"]) == ("refuted", ["the law has no finite variance"])
-    assert facts == json.loads(asy.demo("clt-heavy-tails", seed=3).json())
+    assert facts == json.loads(asy.demo("clt-heavy-tails", seed=3).to_json())
     assert not list(tmp_path.iterdir())
 
 

@@ -41,8 +41,8 @@ def test_verdict(name):
 def test_a_scipy_law_is_a_change():
     result = asy.demo("clt", law=stats.t(1.5))
     assert (result.verdict, result.broken) == ("refuted", ("the law has no finite variance",))
-    assert result.json() == asy.demo("clt", law="t(1.5)").json()
-    assert result.json() != asy.demo("clt", law="t(1.5)", seed=1).json()
+    assert result.to_json() == asy.demo("clt", law="t(1.5)").to_json()
+    assert result.to_json() != asy.demo("clt", law="t(1.5)", seed=1).to_json()
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_textbook_demos_leave_torch_unloaded():
     script = f"""
 import sys, asymptotics
 for name in {TEXTBOOK}:
-    asymptotics.demo(name, reps=50).json()
+    asymptotics.demo(name, reps=50).to_json()
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

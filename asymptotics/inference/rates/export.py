@@ -1,29 +1,23 @@
-"""Fitted rates as JSON and as a folder of files."""
+"""Fitted rates as JSON, as a document, and as files for a paper."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
-
-from pydantic_core import to_json
 
 from asymptotics.inference.rates import report
 from asymptotics.inference.rates.diagnostics import plain_slope
 from asymptotics.inference.rates.pictures import rate_plot
 from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Statistic
-from asymptotics.reporting import files, literal
+from asymptotics.reporting import literal
 from asymptotics.reporting.document import Document, Section
 
-FORMAT = 1
 
-
-def as_json(rates: Rates) -> str:
+def facts(rates: Rates) -> dict[str, Any]:
     """With several groups, `groups` holds each one's keys and those at the top are null."""
     groups = [{"group": label, **_facts(rate)} for label, rate in rates.items()]
     warnings = [f"{group['group']}: {text}" for group in groups for text in group["warnings"]]
     several = dict.fromkeys(("slope", "interval", "constant", "verdict")) | {"warnings": warnings}
-    top = _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
-    return to_json({"format": FORMAT, **top}, inf_nan_mode="null").decode()
+    return _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
 
 
 def _facts(rate: Rate) -> dict[str, Any]:
@@ -60,10 +54,9 @@ def document(rates: Rates) -> Document:
     return Document(title, rates.describe(), sections)
 
 
-def save(rates: Rates, folder: str | Path, pdf: bool) -> None:
+def attachments(rates: Rates) -> dict[str, str | bytes]:
     from asymptotics.reporting.drawing import image
 
     plot = rate_plot(rates)
     figures = {f"figure.{kind}": image(plot, kind) for kind in ("pdf", "svg", "png")}
-    texts = {"results.json": as_json(rates), "table.tex": rates.latex()}
-    files.write(Path(folder), {**files.rendered(document(rates), pdf), **texts, **figures})
+    return {"table.tex": rates.latex(), **figures}

@@ -15,7 +15,8 @@ from asymptotics.inference.rates.limit import limiting_slope
 from asymptotics.inference.rates.samples import Samples, Statistic
 from asymptotics.inference.rates.theory import Theory, as_theory
 from asymptotics.inference.rates.verdict import Comparison, compare
-from asymptotics.reporting.document import Block, Described
+from asymptotics.reporting.document import Block, Described, Document
+from asymptotics.reporting.report import Report
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -124,7 +125,11 @@ class Rate(Described):
         """A booktabs table of the errors at each n, with the slope."""
         return Rates({"": self}).latex()
 
+    def to_json(self) -> str:
+        return Rates({"": self}).to_json()
+
     def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
+        """Write index.html, results.json, table.tex, the figure and, if asked, report.pdf."""
         Rates({"": self}).save(folder, pdf=pdf)
 
     def evidence(self) -> Evidence:
@@ -141,7 +146,7 @@ class Rate(Described):
         return f"<Rate: slope {self.estimate}" + (f", {self.verdict}>" if self.theory else ">")
 
 
-class Rates(Described, dict[str, Rate]):
+class Rates(Report, dict[str, Rate]):
     """A rate for each group, by its label."""
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -160,8 +165,17 @@ class Rates(Described, dict[str, Rate]):
 
         return overview(self)
 
-    def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
-        """Write index.html, results.json, table.tex, the figures and, if asked, report.pdf."""
-        from asymptotics.inference.rates.export import save
+    def facts(self) -> dict[str, Any]:
+        from asymptotics.inference.rates.export import facts
 
-        save(self, folder, pdf)
+        return facts(self)
+
+    def document(self) -> Document:
+        from asymptotics.inference.rates.export import document
+
+        return document(self)
+
+    def attachments(self) -> dict[str, str | bytes]:
+        from asymptotics.inference.rates.export import attachments
+
+        return attachments(self)

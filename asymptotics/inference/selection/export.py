@@ -1,27 +1,20 @@
-"""A selection as JSON and as a folder of files."""
+"""A selection as JSON."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from pydantic_core import to_json
 
 from asymptotics.fitting.tuning_paths import TunedPath
 from asymptotics.inference.selection import report
 from asymptotics.inference.selection.resampling import MODELS
-from asymptotics.reporting import files
 
 if TYPE_CHECKING:
     from asymptotics.inference.selection.selection import Selection
 
-FORMAT = 1
 
-
-def as_json(selection: "Selection") -> str:
+def facts(selection: "Selection") -> dict[str, Any]:
     model, again = selection.estimator, selection.resampling
     paths = {"group_lasso": model.initial_path_, "adaptive": model.path_, "refit": model.final_}
-    facts = {
-        "format": FORMAT,
+    return {
         "hidden_nodes": selection.hidden_nodes,
         "hidden": model.hidden,
         "criterion": model.criterion,
@@ -38,7 +31,6 @@ def as_json(selection: "Selection") -> str:
         "paths": {name: _fits(path) for name, path in paths.items()},
         "network": {name: value.tolist() for name, value in asdict(model.network_).items()},
     }
-    return to_json(facts, inf_nan_mode="null").decode()
 
 
 def _fits(path: TunedPath) -> list[dict[str, Any]]:
@@ -53,8 +45,3 @@ def _fits(path: TunedPath) -> list[dict[str, Any]]:
         }
         for i, fit in enumerate(path.fits)
     ]
-
-
-def save(selection: "Selection", folder: Path, pdf: bool) -> None:
-    shown = files.rendered(report.document(selection), pdf)
-    files.write(folder, {**shown, "results.json": as_json(selection)})

@@ -1,15 +1,15 @@
 """The number of hidden nodes that the data support, with the reasons to doubt it."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from asymptotics.columns import listed
 from asymptotics.fitting.estimators import AdaptiveGroupLassoRegressor
 from asymptotics.fitting.tuning_paths import affordable
 from asymptotics.inference.selection import export, report
 from asymptotics.inference.selection.resampling import Resampling
-from asymptotics.reporting.document import Block, Described
+from asymptotics.reporting.document import Block, Document
+from asymptotics.reporting.report import Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,7 +18,7 @@ STABLE = 0.8  # the share of resamples that must agree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection(Described):
+class Selection(Report):
     """`estimator` is fitted: it predicts, holds the paths and exports the network."""
 
     estimator: AdaptiveGroupLassoRegressor
@@ -52,12 +52,11 @@ class Selection(Described):
     def describe(self) -> list[Block]:
         return report.findings(self)
 
-    def to_json(self) -> str:
-        return export.as_json(self)
+    def facts(self) -> dict[str, Any]:
+        return export.facts(self)
 
-    def save(self, folder: str | Path, pdf: bool = False) -> None:
-        """Write index.html, results.json and, if asked, report.pdf."""
-        export.save(self, Path(folder), pdf)
+    def document(self) -> Document:
+        return report.document(self)
 
     def __repr__(self) -> str:
         return f"<Selection: {report.nodes(self.hidden_nodes)} of {self.estimator.hidden}>"
