@@ -36,6 +36,7 @@ class _Reader:
 
     text: str
     tokens: list[str]
+    open_bars: int = 0
 
     @property
     def next(self) -> str:
@@ -43,7 +44,8 @@ class _Reader:
 
     @property
     def juxtaposed(self) -> bool:
-        return self.next == "(" or self.next.isidentifier()
+        opens = self.next == "(" or (self.next == "|" and not self.open_bars)
+        return opens or self.next.isidentifier()
 
     def take(self, *wanted: str) -> str:
         return self.tokens.pop(0) if self.tokens and self.next in wanted else ""
@@ -83,6 +85,7 @@ class _Reader:
             term = Term("factorial", (term,))
         if not self.take("^"):
             return term
+        # x^1/2 and e^-2x are refused, since they seldom mean (x^1)/2 and (e^-2)x.
         bare, exponent = self.next != "(", self.power(depth + 1)
         halved = self.next == "/" and str(exponent) in ("1", "-1")
         if bare and (halved or (self.juxtaposed and not term.variables and not exponent.variables)):
@@ -91,10 +94,16 @@ class _Reader:
 
     def atom(self, depth: int) -> Term:
         token = self.take(self.next)
-        if token in ("(", "|"):
+        if token == "(":
             term = self.sum(depth)
-            self.expect(")" if token == "(" else "|")
-            return term if token == "(" else Term("abs", (term,))
+            self.expect(")")
+            return term
+        if token == "|":
+            self.open_bars += 1
+            term = self.sum(depth)
+            self.open_bars -= 1
+            self.expect("|")
+            return Term("abs", (term,))
         if token in FUNCTIONS and (token != "gamma" or self.next == "("):
             return self.call(token, depth)
         if re.match(r"\.?[0-9]", token):

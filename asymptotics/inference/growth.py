@@ -10,18 +10,20 @@ from scipy import stats
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Estimate
-from asymptotics.reporting import Points
+from asymptotics.reporting import Block, Figure, Plot, Points, Table, Text
+from asymptotics.reporting.document import Described
 
 Scale = Callable[[ArrayLike], Array]
-CRITICAL = float(stats.norm.isf(1e-4))  # a flat mean is called growing once in 10,000
+LEVEL = 1e-4  # the chance that a flat mean is called growing
+CRITICAL = float(stats.norm.isf(LEVEL))
 
 
 def log_log(n: ArrayLike) -> Array:
     return np.log(np.log(n))
 
 
-@dataclass(frozen=True, eq=False)
-class Growth:
+@dataclass(frozen=True, eq=False, repr=False)
+class Growth(Described):
     """The regression E Tₙ = c + slope·scale(n). With any failed replicate it decides nothing."""
 
     samples: Mapping[int, Array]
@@ -50,6 +52,22 @@ class Growth:
         """The means with their intervals, against scale(n)."""
         value, low, high = np.array([(m.value, m.low, m.high) for m in self.means.values()]).T
         return Points(self.scale(list(self.samples)), value, label, colour, low, high, True)
+
+    def describe(self) -> list[Block]:
+        scale = {log_log: "log log n", np.log: "log n"}.get(self.scale, "scale(n)")
+        finding = "The mean grows" if self.grows else f"No growth shows at the {LEVEL:.2%} level"
+        if self.failed:
+            finding = f"{self.failed:,} replicate(s) failed, so nothing is decided"
+        summary = f"{finding}: the slope against {scale} is {self.slope}."
+        rows = [[f"{n:,}", f"{len(self.samples[n]):,}", str(m)] for n, m in self.means.items()]
+        return [
+            Text(summary, "unsure" if self.failed else None),
+            Table(["n", "Replicates", "Mean"], rows, "With 95% intervals."),
+            Figure([Plot([self.points("")], scale, "mean")]),
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Growth with slope {self.slope}>"
 
 
 def fit_growth(samples: Mapping[int, Array], scale: Scale = log_log) -> Growth:

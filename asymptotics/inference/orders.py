@@ -15,12 +15,16 @@ n = sympy.Symbol("n", positive=True)
 
 @lru_cache(maxsize=256)
 def limit(sequence: Any) -> sympy.Expr:
-    return sympy.limit(sympy.powdenest(sympy.S(sequence), force=True), n, sympy.oo)
+    expression = sympy.sympify(sequence, strict=True)
+    return sympy.limit(sympy.powdenest(expression, force=True), n, sympy.oo)
 
 
 def decay_exponent(sequence: Any) -> sympy.Expr:
     """The a for which the sequence is n^(−a), up to slower factors such as logs."""
-    return min(limit(-sympy.log(term) / sympy.log(n)) for term in sympy.Add.make_args(sequence))
+    terms = sympy.Add.make_args(sequence)
+    if any(term.could_extract_minus_sign() for term in terms):  # the leading ones may cancel
+        terms = (sequence,)
+    return min(limit(-sympy.log(term) / sympy.log(n)) for term in terms)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from typing import Any
 
 import sympy
 
+from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence, Verdict
-from asymptotics.inference.signs import is_nonnegative
+from asymptotics.inference.signs import is_nonnegative, is_positive
+from asymptotics.inference.terms import meant
 from asymptotics.reporting import Block, Formula, Text
 
 FAILING = {"<=": [1], "<": [0, 1], "=": [-1, 1], ">": [-1, 0], ">=": [-1]}  # signs of left − right
@@ -16,7 +18,7 @@ FAILING = {"<=": [1], "<": [0, 1], "=": [-1, 1], ">": [-1, 0], ">=": [-1]}  # si
 
 @dataclass(frozen=True)
 class Step:
-    """`left` stands in `relation` (=, <=, >= or <) to `right`, under the hypotheses `given`."""
+    """`left` stands in `relation` (=, <=, >=, < or >) to `right`, under the hypotheses `given`."""
 
     why: str
     left: Any
@@ -24,17 +26,20 @@ class Step:
     right: Any
     given: Sequence[sympy.Rel] = field(default=(), kw_only=True)
 
+    def __post_init__(self) -> None:
+        _check_relation(self.relation)
+
     def holds(self) -> bool:
-        left, right = sympy.S(self.left).doit(), sympy.S(self.right).doit()
-        difference = right - left
-        if self.relation == "<":
-            return bool(sympy.factor(sympy.expand(difference)).is_positive)
+        left, right = _exact(self.left), _exact(self.right)
+        if any(side.has(sympy.nan, sympy.zoo, sympy.AccumBounds) for side in (left, right)):
+            return False
+        difference = left - right if ">" in self.relation else right - left
         if self.relation == "=":
             return left == right or sympy.expand(difference) == 0 or sympy.simplify(difference) == 0
-        return is_nonnegative({"<=": 1, ">=": -1}[self.relation] * difference, self.given)
+        return (is_nonnegative if "=" in self.relation else is_positive)(difference, self.given)
 
     def latex(self) -> str:
-        sign = {"=": "=", "<": "<", "<=": r"\le", ">=": r"\ge"}[self.relation]
+        sign = {"<=": r"\le", ">=": r"\ge"}.get(self.relation, self.relation)
         return f"{sympy.latex(self.left)} {sign} {sympy.latex(self.right)}"
 
 
@@ -70,9 +75,10 @@ def counterexample(
 
     `sides(**point)` returns (left, right) as exact sympy numbers.
     """
+    _check_relation(relation)
     for combination in itertools.product(*values.values()):
         point = dict(zip(values, combination, strict=True))
-        left, right = (sympy.S(side).doit() for side in sides(**point))
+        left, right = map(_exact, sides(**point))
         if (sign := sympy.sign(left - right)) in FAILING[relation]:
             where = ", ".join(f"{name} = {value}" for name, value in point.items())
             shown = [
@@ -86,3 +92,18 @@ def counterexample(
                 [Formula({1: " > ", 0: " = ", -1: " < "}[sign].join(shown))],
             )
     return None
+
+
+def _check_relation(relation: str) -> None:
+    if relation not in FAILING:
+        raise InputError(f"the relation must be one of {', '.join(FAILING)}, not {relation!r}")
+
+
+def _exact(side: Any) -> sympy.Expr:
+    """Worked out, with each float as the fraction it stands for: round-off must decide nothing."""
+    try:
+        value = sympy.sympify(side, strict=True)
+    except sympy.SympifyError as error:
+        raise InputError(f"a side must be a number or a sympy expression, not {side!r}") from error
+    fractions = {x: sympy.Rational(meant(float(x))) for x in value.atoms(sympy.Float)}
+    return value.xreplace(fractions).doit()

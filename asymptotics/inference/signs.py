@@ -1,30 +1,52 @@
-"""Exact proofs that an expression is non-negative. False means only that none was found."""
+"""Exact proofs of the sign of an expression. False means only that none was found."""
 
 from collections.abc import Sequence
 
 import sympy
 
+from asymptotics.errors import InputError
+
 MAX_RADICALS = 4
 
 
 def is_nonnegative(expression: sympy.Expr, given: Sequence[sympy.Rel] = ()) -> bool:
+    return _nonnegative(_assuming(expression, given), MAX_RADICALS)
+
+
+def is_positive(expression: sympy.Expr, given: Sequence[sympy.Rel] = ()) -> bool:
+    expression = _assuming(expression, given)
+    return bool(expression.is_positive or _factored(sympy.expand(expression))[0].is_positive)
+
+
+def factors(expression: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    """Pairs (base, power) whose product is the expression."""
+    product, hidden = _factored(expression)
+    return [factor.xreplace(hidden).as_base_exp() for factor in sympy.Mul.make_args(product)]
+
+
+def _assuming(expression: sympy.Expr, given: Sequence[sympy.Rel]) -> sympy.Expr:
     """Each hypothesis `a <= b` (or `a >= b`) is used by putting b ∓ slack in the place of a."""
     for hypothesis in given:
-        slack = sympy.Dummy(nonnegative=True)
+        if hypothesis is sympy.true:  # it already follows from the symbols' assumptions
+            continue
+        if not isinstance(hypothesis, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
+            raise InputError(f"a hypothesis must be an inequality that can hold, not {hypothesis}")
+        strict = isinstance(hypothesis, sympy.Lt | sympy.Gt)
+        slack = sympy.Dummy(positive=True) if strict else sympy.Dummy(nonnegative=True)
         sign = 1 if hypothesis.lhs == hypothesis.gts else -1
         expression = expression.subs(hypothesis.lhs, hypothesis.rhs + sign * slack)
-    return _nonnegative(expression, MAX_RADICALS)
+    return expression
 
 
-def factored(expression: sympy.Expr) -> sympy.Expr:
-    """With exponentials as unknowns: sympy takes exp(10⁶x) for a polynomial of degree 10⁶."""
+def _factored(expression: sympy.Expr) -> tuple[sympy.Expr, dict[sympy.Dummy, sympy.Expr]]:
+    """With unknowns for the exponentials: sympy takes exp(10⁶x) for a polynomial of degree 10⁶."""
     powers = [
         p
-        for p in expression.atoms(sympy.exp, sympy.Pow)
+        for p in sympy.ordered(expression.atoms(sympy.exp, sympy.Pow))
         if not p.is_Pow or not p.exp.is_Rational or p.exp.q > 12
     ]
     masks = {power: sympy.Dummy(positive=power.is_positive) for power in powers}
-    return sympy.factor(expression.xreplace(masks))
+    return sympy.factor(expression.xreplace(masks)), {mask: p for p, mask in masks.items()}
 
 
 def _nonnegative(expression: sympy.Expr, radicals: int) -> bool:
@@ -33,7 +55,7 @@ def _nonnegative(expression: sympy.Expr, radicals: int) -> bool:
     expanded = sympy.expand(expression)
     if sympy.Add(*[c * m for m, c in _terms(expanded).items()]).is_nonnegative:
         return True
-    if factored(expanded).is_nonnegative:
+    if _factored(expanded)[0].is_nonnegative:
         return True
     return radicals > 0 and _by_squaring(expanded, radicals - 1)
 

@@ -1,4 +1,8 @@
-"""A formula as a tree of listed operations, in numpy, sympy, text or LaTeX."""
+"""A formula as a tree of listed operations, in numpy, sympy, text or LaTeX.
+
+It is kept apart from sympy, which would turn x/x into 1 and so hide where a formula is undefined,
+and rearrange what is echoed to the user.
+"""
 
 import operator
 import re
@@ -30,6 +34,16 @@ FUNCTIONS = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
     *("factorial", "gamma", "erf"),
 )
+SUMS = ("+", "-", "neg")
+PRODUCTS = (*SUMS, "*", "/")
+BRACKETED = {  # for each part of an operation, the heads that need brackets there
+    "+": ((), SUMS),
+    "-": ((), SUMS),
+    "neg": (SUMS,),
+    "*": (SUMS, PRODUCTS),
+    "/": (SUMS, PRODUCTS),
+    "^": (tuple(ARITHMETIC), tuple(ARITHMETIC)),
+}
 CONSTANTS = ("pi", "e")
 ALIASES = {"ln": "log", "√": "sqrt", "ceiling": "ceil", "artanh": "atanh", "π": "pi"} | {
     f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "tanh")
@@ -102,14 +116,10 @@ class Term:
         import sympy
 
         if expression.is_Float:
-            expression = sympy.Rational(_meant(float(expression)))
+            expression = sympy.Rational(meant(float(expression)))
         if expression.is_Rational:
-            whole = cls("number", text=str(abs(expression.p)))
-            term = (
-                whole
-                if expression.q == 1
-                else cls("/", (whole, cls("number", text=str(expression.q))))
-            )
+            p, q = (cls("number", text=str(abs(k))) for k in (expression.p, expression.q))
+            term = p if expression.is_Integer else cls("/", (p, q))
             return cls("neg", (term,)) if expression < 0 else term
         if expression in (sympy.pi, sympy.E):
             return cls("name", text=str(expression).lower())
@@ -119,16 +129,14 @@ class Term:
         if head not in (*FUNCTIONS, "Add", "Mul", "Pow"):
             raise InputError(f"cannot work with {str(expression)[:60]}")
         parts = [cls.from_sympy(part) for part in expression.args]
-        if head == "Pow":
-            return (
-                cls("sqrt", (parts[0],))
-                if expression.exp == sympy.S.Half
-                else cls("^", tuple(parts))
-            )
-        while head not in FUNCTIONS and len(parts) > 1:  # in pairs, to keep a long sum shallow
+        if head == "Pow" and expression.exp == sympy.S.Half:
+            return cls("sqrt", (parts[0],))
+        if head not in ("Add", "Mul"):
+            return cls("^" if head == "Pow" else head, tuple(parts))
+        while len(parts) > 1:  # in pairs, to keep a long sum shallow
             pairs = [tuple(parts[k : k + 2]) for k in range(0, len(parts), 2)]
             parts = [cls("+" if head == "Add" else "*", p) if p[1:] else p[0] for p in pairs]
-        return cls(head, tuple(parts)) if head in FUNCTIONS else parts[0]
+        return parts[0]
 
     def __str__(self) -> str:
         """With the brackets that show how it was read."""
@@ -136,13 +144,11 @@ class Term:
             return self.text
         if self.head in FUNCTIONS:
             return f"{self.head}({', '.join(map(str, self.parts))})"
-        rank = {"+": 1, "-": 1, "neg": 1.5, "*": 2, "/": 2, "^": 3}
-        needs = {"neg": [2], "^": [4, 4]}.get(self.head, [rank[self.head], rank[self.head] + 0.6])
         parts = [
-            f"({part})" if rank.get(part.head, 4) < need else str(part)
-            for part, need in zip(self.parts, needs, strict=True)
+            f"({part})" if part.head in loose else str(part)
+            for part, loose in zip(self.parts, BRACKETED[self.head], strict=True)
         ]
-        sign = f" {self.head} " if rank[self.head] == 1 else self.head
+        sign = f" {self.head} " if self.head in ("+", "-") else self.head
         return f"-{parts[0]}" if self.head == "neg" else sign.join(parts)
 
     def latex(self) -> str:
@@ -150,12 +156,14 @@ class Term:
         parts = [part.latex() for part in self.parts]
 
         def tight(index: int, *loose: str) -> str:
-            wrap = self.parts[index].head in ("+", "-", "neg", *loose)
+            part = self.parts[index]
+            scientific = part.head == "number" and "e" in part.text.lower()  # shown as a product
+            wrap = ("*" if scientific else part.head) in (*SUMS, *loose)
             return rf"\left({parts[index]}\right)" if wrap else parts[index]
 
         match self.head:
             case "number":
-                return re.sub(r"[eE]\+?(.*)", r"\\cdot 10^{\1}", self.text)
+                return re.sub(r"[eE]\+?(.*)", r"\\cdot 10^{\1}", re.sub(r"^\.", "0.", self.text))
             case "name" if len(self.text) > 1:
                 name = self.text.replace("_", r"\_")
                 return r"\pi " if name == "pi" else rf"\mathit{{{name}}}"
@@ -183,7 +191,7 @@ class Term:
         return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
 
 
-def _meant(value: float) -> Fraction:
+def meant(value: float) -> Fraction:
     """The short decimal or simple fraction that a float stands for."""
     fraction, decimal = Fraction(value).limit_denominator(10_000), f"{value:.12g}"
     for exact in (Fraction(decimal), fraction):
@@ -193,5 +201,6 @@ def _meant(value: float) -> Fraction:
 
 
 def canonical(token: str) -> str:
+    """The listed name of a function or of pi, however it is spelt; any other token as it is."""
     name = ALIASES.get(token.lower(), token.lower())
     return name if name in (*FUNCTIONS, "pi") else token

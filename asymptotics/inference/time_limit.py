@@ -32,7 +32,5 @@ def time_limit(seconds: float) -> Iterator[None]:
     finally:
         fired = sys.gettrace() is not watch
         sys.settrace(before)
-        if (
-            fired
-        ):  # a bare `except:` in a library may have swallowed it, or made another error of it
+        if fired:  # a bare `except:` in a library may have swallowed or replaced it
             raise OutOfTime

@@ -59,3 +59,56 @@ FALSE = [
     ("sin(n) <= 0.99999999", {"n": "1..100000:int"}),
     ("exp(-1e6 (x - 0.7234)^2) + x/10 <= 1", {"x": UNIT}),
 ]
+
+# In x alone, by the rule that each needs.
+TEXTBOOK = [
+    # a singular end
+    ("log(x) <= x - 1", POSITIVE),
+    ("x log(x) >= x - 1", POSITIVE),
+    ("x/(1 + x) <= log(1 + x)", "(-1, inf)"),
+    ("exp(x) <= 1/(1 - x)", "(-inf, 1)"),
+    ("x <= tan(x)", "[0, pi/2)"),
+    ("x <= atanh(x)", "[0, 1)"),
+    # strict, with equality only at an open end
+    ("sin(x) < x", POSITIVE),
+    ("x^2 < x", "(0, 1)"),
+    # a limit
+    ("x log(x) <= x^2 - x", POSITIVE),
+    ("1/(x + 1) < log(1 + 1/x)", POSITIVE),
+    ("(1 + 1/x)^x < e", POSITIVE),
+    ("1 - erf(x) <= exp(-x^2)/(x sqrt(pi))", POSITIVE),
+    # factors
+    ("sin(x)/x <= 1", POSITIVE),
+    ("2(x - 1)/(x + 1) <= log(x)", "1..inf"),
+    ("x^2/(2 + 2x/3) <= (1 + x) log(1 + x) - x", "0..inf"),
+    # absolute values and logarithms
+    ("|sin(x)| <= |x|", REAL),
+    ("cosh(x) <= exp(x^2/2)", REAL),
+]
+
+# Each with a point where it is false or undefined.
+NEAR_MISSES = [
+    ("log(x) < x - 1", POSITIVE, "1"),
+    ("log(x) >= -1000", "(0, 1)", "1e-500"),
+    ("x log(x) >= x - 1 + 1e-40", POSITIVE, "1"),
+    ("log(1 + x) <= x", "(-1.000001, inf)", "-1"),
+    ("log(1 + x) <= x", "[-1, inf)", "-1"),
+    ("exp(x) <= 1/(1 - x)", "(-inf, 1.000001)", "1.0000001"),
+    ("x <= tan(x)", "[0, 1.5708)", "1.570799"),
+    ("-1/x >= -1", "(-1, 1)", "1/2"),
+    ("sin(x) < x", "0..inf", "0"),
+    ("x^2 < x", "(0, 1]", "1"),
+    ("0 < (x - 1/3)^2 exp(x)", "(0, 1)", "1/3"),
+    ("x log(x) <= -1e-40", "(0, 1/2)", "1e-50"),
+    ("1/(x + 0.499999) < log(1 + 1/x)", POSITIVE, "1e9"),
+    ("(1 + 1/x)^x < e - 1e-40", POSITIVE, "1e50"),
+    ("1 - erf(x) <= 0.999 exp(-x^2)/(x sqrt(pi))", POSITIVE, "30"),
+    ("x (1 + sin(x)) >= 1", "10..inf", "7pi/2"),
+    ("sin(x)/x <= 1 - 1e-40", POSITIVE, "1e-30"),
+    ("2(x - 1)/(x + 1) <= log(x)", "0.999999..inf", "0.999999"),
+    ("0 <= (x - 1e-40)^3/(1 + x)", POSITIVE, "1e-41"),
+    ("|sin(x)| <= x", "-1e-40..inf", "-1e-40"),
+    ("|sin(x)| <= 0.999999 |x|", REAL, "1e-9"),
+    ("cosh(x) <= exp(0.499999 x^2)", REAL, "1e-9"),
+    ("-exp(x) >= -x^2", "0..1", "1"),
+]

@@ -26,6 +26,8 @@ from asymptotics.reporting.mathematics import set_formula
         ("Ln n / n", math.log(4) / 4),
         ("log^2 n", math.log(4) ** 2),
         ("|1 - n| max(1, n, 2)", 12),
+        ("2|1 - n||n|", 24),
+        ("|2 - |1 - n||", 1),
         ("1e-2 (n + pi - e)", 0.01 * (4 + math.pi - math.e)),
     ],
 )
@@ -34,6 +36,18 @@ def test_numpy_and_sympy_read_a_formula_as_a_person_would(text, value):
     assert term.evaluate({"n": 4.0}) == pytest.approx(value)
     assert float(term.to_sympy({"n": sympy.Integer(4)})) == pytest.approx(value)
     assert set_formula(term.latex(), True)
+
+
+@pytest.mark.parametrize(
+    "text", ["a - (b - c)", "-(a + b)*c", "a/(b*c)", "(a^b)^c", "a^(-b)", "-a^2 + (-b)", "a*b/c"]
+)
+def test_the_echo_reads_back_as_the_same_formula(text):
+    assert parse(str(parse(text))) == parse(text)
+
+
+def test_a_number_with_an_exponent_is_bracketed_like_the_product_it_is_shown_as():
+    assert parse("n/2e5").latex() == r"n/\left(2\cdot 10^{5}\right)"
+    assert parse("2e5^n").latex() == r"\left(2\cdot 10^{5}\right)^{n}"
 
 
 def test_a_rate_may_have_a_bare_fraction_as_its_power():

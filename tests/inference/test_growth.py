@@ -29,6 +29,17 @@ def test_a_failed_replicate_is_counted_and_blocks_a_finding():
     assert growth.failed == 1 and not growth.grows and not growth.is_flat(10)
 
 
+def test_it_describes_itself():
+    draws = samples(2, 500)
+    growth = fit_growth(draws)
+    assert "The mean grows" in str(growth) and str(growth.means[1000]) in str(growth)
+    assert "<figure" in growth._repr_html_() and str(growth.slope) in repr(growth)
+    flat = str(fit_growth(samples(0, 500), np.log))
+    assert "No growth shows" in flat and "against log n" in flat
+    draws[30][0] = np.nan
+    assert "1 replicate(s) failed" in str(fit_growth(draws))
+
+
 def test_one_size_is_refused():
     with pytest.raises(InputError, match="two sizes"):
         fit_growth({100: np.ones(50)})

@@ -12,10 +12,10 @@ from asymptotics.inference.inequalities import algebra
 from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.ranges import as_range
 from asymptotics.inference.inequalities.statement import Inequality, Statement
-from asymptotics.inference.inequalities.subdivision import Subdivision
+from asymptotics.inference.inequalities.subdivision import by_subdivision
 from asymptotics.inference.terms import FUNCTIONS
 from asymptotics.inference.time_limit import OutOfTime, time_limit
-from tests.inference.inequality_cases import FALSE, TRUE
+from tests.inference.inequality_cases import FALSE, NEAR_MISSES, TEXTBOOK, TRUE
 
 
 @pytest.mark.parametrize(("claim", "ranges"), TRUE, ids=[claim for claim, _ in TRUE])
@@ -40,7 +40,31 @@ def test_no_prover_accepts_a_false_one_even_without_the_search(claim, ranges, mo
     spans = {name: as_range(span, name) for name, span in ranges.items()}
     statement = Statement(*Inequality.read(claim), spans)
     assert not algebra.by_algebra(statement, tied=True)
-    assert not Subdivision(statement, {}).proof()
+    assert not by_subdivision(statement, {})
+
+
+def in_x(claim, span):
+    return Statement(*Inequality.read(claim), {"x": as_range(span, "x")})
+
+
+@pytest.mark.parametrize(("claim", "span"), TEXTBOOK)
+def test_calculus_proves_the_textbook_inequalities(claim, span):
+    assert by_subdivision(in_x(claim, span), {})
+
+
+@pytest.mark.parametrize(("claim", "span", "at"), NEAR_MISSES)
+def test_calculus_proves_none_of_their_near_misses(claim, span, at):
+    statement = in_x(claim, span)
+    assert statement.at({"x": parse(at).constant("x")}).truth in ("false", "undefined")
+    assert not by_subdivision(statement, {})
+
+
+@pytest.mark.parametrize(
+    ("claim", "span"),
+    [("log(1+x) <= x", "(-1, inf)"), ("log(x) <= x/e", "(0, inf)"), ("x exp(-2x) <= 1/(2e)", "..")],
+)
+def test_a_proof_passes_singular_ends_and_finds_where_the_sides_meet(claim, span):
+    assert asy.check(claim, x=span, seconds=60).verdict == "proved"
 
 
 @pytest.mark.parametrize(

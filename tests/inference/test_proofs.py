@@ -43,6 +43,37 @@ def test_a_counterexample_respects_its_relation(relation, first):
     assert asy.counterexample(lambda x: (x, 0), relation, x=[0, 1, -1]).numbers == {"x": first}
 
 
+def test_strict_steps_use_their_hypotheses():
+    assert asy.Step("", t**2, ">", t, given=[t > 1, t >= 0]).holds()
+    assert not asy.Step("", t**2, ">", t, given=[t >= 1]).holds()
+    assert not asy.Step("", t**2, "<", t, given=[t > 1]).holds()
+
+
+def test_round_off_and_undefined_sides_decide_nothing():
+    assert asy.counterexample(lambda x: (3 * x, 0.3), x=[0.1]) is None
+    assert not asy.Step("", Rational(1, 3) + Rational(1, 10**30), "<=", 1 / 3).holds()
+    assert not asy.Step("", 1 / Rational(0), "=", 2 / Rational(0)).holds()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda: asy.Step("", x, "==", x),
+        lambda: asy.Step("", "x", "=", x),
+        lambda: asy.Step("", sympy.pi, "<=", np.pi),
+        lambda: asy.Step("", t, "<=", 1, given=[t < 0]),
+    ],
+)
+def test_a_step_that_cannot_be_checked_exactly_is_refused(step):
+    with pytest.raises(asy.InputError):
+        step().holds()
+
+
+def test_terms_that_cancel_decay_faster_than_either():
+    assert decay_exponent(sqrt(n + 1) - sqrt(n)) == Rational(1, 2)
+    assert decay_exponent(1 / (n + 1) - 1 / n) == 2
+
+
 def test_the_sharp_merging_constant_is_proved_and_one_a_hair_larger_is_refuted():
     assert merging.check(merging.SHARP).verdict == "proved"
     assert merging.check(merging.SHARP * (1 + Rational(1, 10**30))).verdict == "refuted"

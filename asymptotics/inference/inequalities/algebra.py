@@ -8,7 +8,7 @@ import sympy
 
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.statement import Point, Statement
-from asymptotics.inference.signs import factored, is_nonnegative
+from asymptotics.inference.signs import is_nonnegative, is_positive
 
 MAX_DEGREE, MAX_TERMS = 60, 3000
 
@@ -23,7 +23,7 @@ def gap(statement: Statement, symbols: Mapping[str, sympy.Expr] | None = None) -
 def by_algebra(statement: Statement, tied: bool) -> str | None:
     """`tied` says that the two sides have been equal at every point tried."""
     difference, strict = gap(statement), statement.inequality.strict
-    if _terms_when_expanded(difference) > MAX_TERMS:
+    if terms_when_expanded(difference) > MAX_TERMS:
         return None
     if not strict and sympy.expand(difference) == 0:
         return "the two sides expand to the same expression"
@@ -35,20 +35,12 @@ def by_algebra(statement: Statement, tied: bool) -> str | None:
         return "the gap is a rational function, and isolating its roots shows no change of sign"
     shifted = {name: _shifted(name, span) for name, span in statement.ranges.items()}
     difference = gap(statement, shifted)
-    if _terms_when_expanded(difference) > MAX_TERMS:
+    if terms_when_expanded(difference) > MAX_TERMS:
         return None
-    if strict:
-        positive = difference.is_positive or factored(difference).is_positive
-        return (
-            "measured from the ends of the ranges, the gap is plainly positive"
-            if positive
-            else None
-        )
-    if is_nonnegative(difference):
-        return (
-            "measured from the ends of the ranges, the gap has only non-negative terms or factors"
-        )
-    return None
+    if not (is_positive if strict else is_nonnegative)(difference):
+        return None
+    signs = "is plainly positive" if strict else "has only non-negative terms or factors"
+    return f"measured from the ends of the ranges, the gap {signs}"
 
 
 def suspects(statement: Statement) -> Iterator[Point]:
@@ -64,7 +56,7 @@ def poles(statement: Statement) -> Iterator[Point]:
         terms += term.parts
         if term.head == "/" and term.parts[1].variables:
             divisor = term.parts[1].to_sympy(dict.fromkeys(statement.ranges, x := sympy.Dummy()))
-            if divisor.is_polynomial(x) and _terms_when_expanded(divisor) < 10:
+            if divisor.is_polynomial(x) and terms_when_expanded(divisor) < 10:
                 roots = sympy.roots(divisor, x, cubics=False, quartics=False, filter="R")
                 yield from (
                     dict.fromkeys(statement.ranges, root) for root in roots if not root.has(sympy.I)
@@ -84,11 +76,12 @@ def _shifted(name: str, span: Range) -> sympy.Expr:
     return span.low + step if lower else span.high - step
 
 
-def _terms_when_expanded(expression: sympy.Expr) -> float:
+def terms_when_expanded(expression: sympy.Expr) -> float:
+    """About how many terms multiplying out would give."""
     powers = expression.exp.atoms(sympy.Rational) if expression.is_Pow else ()
     if any(abs(power) > MAX_TERMS for power in powers):
         return float("inf")
-    parts = [_terms_when_expanded(part) for part in expression.args]
+    parts = [terms_when_expanded(part) for part in expression.args]
     if expression.is_Mul:
         return math.prod(parts)
     if expression.is_Pow and expression.exp.is_Rational:
@@ -113,11 +106,9 @@ def _sum_of_squares(difference: sympy.Expr) -> str:
             squares.append(weight * sympy.UnevaluatedExpr(sympy.expand(slope / (2 * weight))) ** 2)
             rest = sympy.Poly(rest.as_expr() - slope**2 / (4 * weight), *symbols)
     left = rest.as_expr()
-    return (
-        ""
-        if left < 0
-        else " + ".join(map(str, [*squares, *([left] if left else [])])).replace("**", "^")
-    )
+    if left < 0:
+        return ""
+    return " + ".join(str(term) for term in (*squares, left) if term != 0).replace("**", "^")
 
 
 def _sign_changes(statement: Statement) -> list[sympy.Expr] | None:
@@ -127,7 +118,7 @@ def _sign_changes(statement: Statement) -> list[sympy.Expr] | None:
         return None
     (x,), (span,) = difference.free_symbols, statement.ranges.values()
     ends = [end for end in (span.low, span.high) if end.is_finite]
-    if not difference.is_rational_function(x) or _terms_when_expanded(difference) > MAX_TERMS:
+    if not difference.is_rational_function(x) or terms_when_expanded(difference) > MAX_TERMS:
         return None
     signed = sympy.Poly(sympy.prod(sympy.fraction(sympy.together(difference))), x)
     rational = (signed.domain.is_ZZ or signed.domain.is_QQ) and all(e.is_Rational for e in ends)

@@ -10,7 +10,7 @@ from asymptotics.inference.evidence import Verdict
 from asymptotics.inference.inequalities import algebra, refinement, search
 from asymptotics.inference.inequalities.results import InequalityCheck, where
 from asymptotics.inference.inequalities.statement import Point, Reading, Statement
-from asymptotics.inference.inequalities.subdivision import Subdivision
+from asymptotics.inference.inequalities.subdivision import by_subdivision
 
 
 def decide(statement: Statement, rng: np.random.Generator) -> InequalityCheck:
@@ -42,10 +42,9 @@ def _judge(statement: Statement, readings: list[Reading], finite: bool) -> tuple
         return Verdict.INCONCLUSIVE, "No point was found that meets the conditions."
     if finite and set(truths) == {"true"}:
         return Verdict.PROVED, f"It holds at each of its {len(truths):,} point(s)."
-    tightest = _tightest(readings)
-    nice = next(refinement.recognised(tightest.point), {}) if tightest else {}
     tied = all(reading.slack == 0 for reading in readings if reading.holds)
-    if method := algebra.by_algebra(statement, tied) or Subdivision(statement, nice).proof():
+    method = algebra.by_algebra(statement, tied)
+    if method := method or by_subdivision(statement, _contact(statement, readings)):
         return Verdict.PROVED, f"It holds throughout: {method}."
     if truths.count("true") + truths.count("tied") < len(truths) / 4:
         return (
@@ -60,6 +59,14 @@ def _judge(statement: Statement, readings: list[Reading], finite: bool) -> tuple
         "No proof was found, and no counterexample: not at the ends, at ties, at scales from "
         "1e-300 to 1e300, nor by global search."
     )
+
+
+def _contact(statement: Statement, readings: list[Reading]) -> Point:
+    """An exact point near the tightest: if it can, one where the sides meet."""
+    inner = [r for r in readings if r.holds and _interior(statement, r.point)]
+    tightest = min(inner, key=lambda r: r.slack, default=None)
+    points = list(refinement.recognised(tightest.point)) if tightest else []
+    return min(points, key=lambda point: statement.at(point).slack != 0, default={})
 
 
 def _every_point(statement: Statement) -> Iterator[Reading]:

@@ -41,6 +41,21 @@ class Range:
             return float(self.high - self.low + 1)
         return float("inf")
 
+    @cached_property
+    def middle(self) -> sympy.Expr:
+        """A point inside: halfway between finite ends, and rational if a float can find one."""
+        low, high = self.low, self.high
+        if not (low.is_finite or high.is_finite):
+            return sympy.S.Zero
+        if low.is_finite and high.is_finite:
+            exact = (low + high) / 2
+        else:
+            exact = low + abs(low) + 1 if low.is_finite else high - abs(high) - 1
+        if exact.is_Rational:
+            return exact
+        near = sympy.Rational(float(exact))
+        return near if low < near < high else exact
+
     def __str__(self) -> str:
         low, high = (str(end).replace("oo", "∞") for end in (self.low, self.high))
         if self.integer:

@@ -57,8 +57,9 @@ class InequalityCheck(Described):
         return Evidence(self.verdict, self.summary, numbers, details)
 
     def describe(self) -> list[Block]:
-        first, *rest = self.evidence().details
-        return [first, self.evidence().headline(), *rest]
+        evidence = self.evidence()
+        first, *rest = evidence.details
+        return [first, evidence.headline(), *rest]
 
     def _point(self) -> dict[str, int | float] | None:
         if self.reading is None:

@@ -15,24 +15,7 @@ from asymptotics.arrays import Array
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.statement import Inequality, Point, Statement
 
-SIMPLE = (
-    "0",
-    "1",
-    "-1",
-    "2",
-    "1/2",
-    "-2",
-    "-1/2",
-    "3",
-    "-3",
-    "4",
-    "5",
-    "3/2",
-    "1/3",
-    "6",
-    "7",
-    "8",
-)
+SIMPLE = (0, 1, -1, 2, "1/2", -2, "-1/2", 3, -3, 4, 5, "3/2", "1/3", 6, 7, 8)
 DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
 LANDMARK_POINTS, CLOUD, FAMILIES, GENERATIONS, BROOD = 400, 60_000, 40, 60, 60
 ALL_INTEGERS = 2_000_000

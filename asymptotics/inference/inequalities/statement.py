@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -88,7 +88,7 @@ class Statement:
 
     inequality: Inequality
     ranges: Mapping[str, Range]
-    given: tuple[Inequality, ...] = field(default=())
+    given: tuple[Inequality, ...] = ()
 
     @cached_property
     def arithmetic(self) -> list[Intervals]:
