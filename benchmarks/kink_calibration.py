@@ -39,6 +39,10 @@ def bend(kink, size):
     return lambda x: size / np.sqrt(len(x)) * np.maximum(x - kink, 0)
 
 
+def bends(kinks, size):
+    return lambda x: sum(bend(kink, size)(x) for kink in kinks)
+
+
 def samples(name, seed, reps, n, noise, truth=np.zeros_like, design="random"):
     rng = generator(derive(seed, f"{name}/{n}/{noise}"))
     inputs = [getattr(rng, design)(size=n) for _ in range(reps)]
@@ -118,14 +122,34 @@ def coverage(seed, reps=300):
     cases = [((0.5,), 50, "Gaussian", 50), ((0.5,), 50, "unequal", 100)]
     cases += [((0.5,), 2000, "unequal", 100), ((0.3, 0.7), 50, "Gaussian", 200)]
     for kinks, n, noise, change in cases:
-        truth = lambda x, kinks=kinks, change=change: sum(bend(t, change)(x) for t in kinks)  # noqa: E731
-        data = samples("coverage", seed, reps // len(kinks) ** 2, n, noise, truth)
+        data = samples("coverage", seed, reps // len(kinks) ** 2, n, noise, bends(kinks, change))
         tests = (
             asy.kink_test(x, y, kinks=len(kinks), draws=199, seed=i)
             for i, (x, y) in enumerate(data)
         )
         covered = (test.interval[0] <= kinks[0] <= test.interval[1] for test in tests)
         yield len(kinks), n, noise, change, share(covered)
+
+
+def slopes(seed, reps=400):
+    header = "Kinks", "n", "Noise", "Change of slope × √n", "Errors"
+    yield *header, "Interval covers", "Unbounded", "Estimate ± 1.96 errors covers"
+    cases = [((0.5,), 50, "Gaussian", 50, errors) for errors in ("robust", "gaussian")]
+    cases += [((0.5,), 50, "unequal", 200, errors) for errors in ("robust", "gaussian")]
+    cases += [((0.5,), 20, "Gaussian", 200, "gaussian"), ((0.8,), 100, "skewed", 400, "robust")]
+    cases += [((0.5,), 300, "unequal", change, "robust") for change in (50, 300)]
+    cases += [((0.3, 0.7), 100, "Gaussian", 400, "robust")]
+    for kinks, n, noise, change, errors in cases:
+        count, true = reps // len(kinks) ** 2, 1 + change / np.sqrt(n) * np.arange(len(kinks) + 1)
+        data = samples(f"slopes/{change}", seed, count, n, noise, bends(kinks, change))
+        found = []
+        for i, (x, y) in enumerate(data):
+            test = asy.kink_test(x, y, kinks=len(kinks), errors=errors, draws=199, seed=i)
+            low, high = np.transpose(test.slope_intervals)
+            near = abs(test.slopes - true) <= 1.96 * np.array(test.slope_errors)
+            found.append([(low <= true) & (true <= high), np.isinf(low), near])
+        cells = ("; ".join(map(share, events)) for events in np.moveaxis(found, 0, -1))
+        yield ", ".join(map(str, kinks)), n, noise, change, f"`{errors}`", *cells
 
 
 def shapes(seed, reps=300):
@@ -140,7 +164,7 @@ def shapes(seed, reps=300):
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (size, power, harder, coverage, shapes)}
+    tables = {table.__name__: table for table in (size, power, harder, coverage, slopes, shapes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--seed", type=int, default=2027)

@@ -47,6 +47,7 @@ def test_the_fit_is_a_regression_that_no_other_kinks_beat(kinks):
     ours = [fit.intercept, fit.slopes[0], *np.diff(fit.slopes), fit.coefficients["z1"]]
     assert ours == pytest.approx(same.params)
     assert fit.rss == pytest.approx(same.ssr)
+    assert f"{fit.kink:.6g}" in str(fit).split()
     assert fit(x) + fit.coefficients["z1"] * z == pytest.approx(same.fittedvalues)
     rivals = np.random.default_rng(0).uniform(*np.sort(x)[[2, -3]], (300, kinks))
     assert fit.rss <= min(ols(x, y + 2 * z, t, z).ssr for t in rivals)
@@ -75,6 +76,8 @@ def test_order_shifts_and_scales_change_nothing(errors, kinks):
         assert other.rival.gap == pytest.approx(test.rival.gap, abs=1e-4)
         found = (np.append(other.kinks, other.intervals) - shift) / scale
         assert found == pytest.approx(np.append(test.kinks, test.intervals), abs=1e-5)
+        found = np.append(other.slope_errors, other.slope_intervals) * scale / 1e5
+        assert found == pytest.approx(np.append(test.slope_errors, test.slope_intervals), rel=1e-3)
 
 
 def test_only_the_robust_test_keeps_its_size_under_unequal_variances():
@@ -124,11 +127,44 @@ def test_a_sharp_kink_has_the_chi_squared_interval(noise):
     assert test.interval[0] < test.kink < test.interval[1]
 
 
+@pytest.mark.parametrize(("errors", "covariance"), [("gaussian", "nonrobust"), ("robust", "HC3")])
+@pytest.mark.parametrize("kinks", [1, 2])
+def test_a_sharp_kink_has_the_slope_errors_of_separate_lines(errors, covariance, kinks):
+    x, y, z = bent(150, noise=0)
+    y += (1 - kinks) * 3 * np.maximum(x - 0.3, 0) + z
+    y += np.random.default_rng(1).normal(0, 1e-4 * (0.5 + x))
+    test = asy.kink_test(x, y, z, kinks=kinks, errors=errors, draws=999)
+    pieces = np.eye(kinks + 1)[np.searchsorted(test.kinks, x)]
+    lines = sm.OLS(y, np.column_stack([pieces * x[:, None], pieces, z])).fit(cov_type=covariance)
+    assert test.slope_errors == pytest.approx(lines.bse[: kinks + 1], rel=1e-6)
+    reach = (np.transpose(test.slope_intervals) - test.slopes) / test.slope_errors
+    assert (reach * [[-1], [1]] > 1.96).all() and (abs(reach) < 2.4).all()
+
+
+def test_a_slope_interval_ends_where_the_exact_fit_with_that_slope_is_rejected():
+    x, y, z = bent(40, noise=0.15)
+    test = asy.kink_test(x, y, z, errors="gaussian")
+    for ends, side in zip(test.slope_intervals, (1, -1), strict=True):
+        rss = relu_rss(x, y - np.outer(ends, x), asy.Kinks(sides=[side]), covariates=z)
+        assert (rss / test.rss - 1) * 35 == pytest.approx([stats.f(1, 35).ppf(0.95)] * 2, rel=0.02)
+
+
+def test_a_slope_that_may_rest_on_one_row_is_unbounded():
+    x, y, _ = bent(200, change=0)
+    y[np.argsort(x)[-2:]] += -1, 30  # the best kink is on the last row but one
+    test = asy.kink_test(x, y, draws=199)
+    assert test.slope_errors[0] < 0.1 and test.slope_errors[1] == np.inf
+    assert test.slope_intervals[1] == (-np.inf, np.inf) and "unbounded" in str(test)
+
+
 def test_with_no_kink_the_interval_is_the_whole_range():
     x, y, _ = bent(change=0, seed=3)
     test = asy.kink_test(x, y, draws=199)
     assert test.interval == (x.min(), x.max())
-    assert "not rejected" in str(test)
+    assert np.isinf(test.slope_intervals).all()
+    assert "not rejected" in str(test) and "which the data do not show" in " ".join(
+        str(test).split()
+    )
 
 
 def test_curvature_rejects_the_line_but_favours_the_smooth_rival():

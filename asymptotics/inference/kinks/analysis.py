@@ -13,9 +13,11 @@ from asymptotics.inference.kinks.lines import BrokenLine, best_line, is_perfect
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.profile import profile
 from asymptotics.inference.kinks.result import KinkTest
+from asymptotics.inference.kinks.rise import Rise
 from asymptotics.inference.kinks.rival import smooth_rival
 from asymptotics.inference.kinks.sample import Sample, counted
 from asymptotics.inference.kinks.significance import exceedances, tube_bound
+from asymptotics.inference.kinks.slopes import slope_uncertainty
 from asymptotics.studies.seeds import derive, generator
 
 MIN_DRAWS, MAX_DRAWS, MAX_WORK = 99, 10**6, 10**10  # the last is draws × rows
@@ -58,15 +60,27 @@ def kink_test(
         )
     else:
         warnings += dependence(sample, fit)
-    profiles = tuple(
-        profile(sample, fit, index, errors, level, draws, profile_seed)
-        for index in range(0 if perfect else kinks)
-    )
+    rises = [] if perfect else [Rise(sample, fit, index) for index in range(kinks)]
+    profiles = tuple(profile(rise, errors, level, draws, profile_seed) for rise in rises)
+    intervals = [found.interval for found in profiles]
+    pieces = range(0 if perfect else kinks + 1)
+    slopes = tuple(slope_uncertainty(piece, rises, intervals, errors, level) for piece in pieces)
     naive, rival = _naive_p_value(sample, fit, null), smooth_rival(sample, fit)
     exact = errors == "gaussian" and kinks == 1
     bound = tube_bound(sample, min(fit.rss / null.rss, 1)) if exact else None
     return KinkTest(
-        fit, null, errors, naive, bound, level, tuple(warnings), rival, profiles, exceeded, sample
+        fit=fit,
+        null=null,
+        errors=errors,
+        naive_p_value=naive,
+        p_bound=bound,
+        level=level,
+        warnings=tuple(warnings),
+        rival=rival,
+        profiles=profiles,
+        uncertainties=slopes,
+        exceeded=exceeded,
+        sample=sample,
     )
 
 

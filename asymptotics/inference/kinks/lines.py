@@ -36,20 +36,23 @@ class BrokenLine(Described):
         straight = self.intercept + self.slopes[0] * np.asarray(x, dtype=float)
         return straight + hinges(x, self.kinks) @ np.diff(self.slopes)
 
-    def rows(self) -> list[tuple[str, str]]:
-        """The name and value of everything but the kinks."""
-        places = ("before", "between", "after") if len(self.kinks) == 2 else ("before", "after")
-        values = [
-            *((f"slope {place}", slope) for place, slope in zip(places, self.slopes, strict=False)),
-            ("intercept of the first piece", self.intercept),
-            *((f"coefficient of {literal(name)}", c) for name, c in self.coefficients.items()),
-            ("residual sum of squares", self.rss),
+    @property
+    def slope_names(self) -> list[str]:
+        places = {1: ["before", "after"], 2: ["before", "between", "after"]}
+        return [f"slope {place}" for place in places.get(len(self.kinks), ["throughout"])]
+
+    def other_rows(self) -> list[tuple[str, str]]:
+        """The name and value of everything but the kinks and the slopes."""
+        return [
+            ("intercept of the first piece", shown(self.intercept)),
+            *((f"coefficient of {literal(z)}", shown(c)) for z, c in self.coefficients.items()),
+            ("residual sum of squares", shown(self.rss)),
         ]
-        return [(name, shown(value)) for name, value in values]
 
     def describe(self) -> list[Block]:
         kinks = [("kink", shown(kink)) for kink in self.kinks]
-        return [Table(["", "estimate"], [*kinks, *self.rows()])]
+        slopes = zip(self.slope_names, map(shown, self.slopes), strict=True)
+        return [Table(["", "estimate"], [*kinks, *slopes, *self.other_rows()])]
 
 
 def fit_kink(

@@ -1,10 +1,12 @@
 """A test for a kink, in words, tables and figures."""
 
 import math
+from collections.abc import Iterator
 
 from asymptotics.inference.kinks.pictures import fit_plot, profile_plot
 from asymptotics.inference.kinks.result import KinkTest
 from asymptotics.inference.kinks.sample import counted
+from asymptotics.inference.kinks.slopes import Uncertainty
 from asymptotics.reporting.document import Block, Bullets, Figure, Table, Text, literal
 
 SIZE = 0.05
@@ -13,6 +15,7 @@ SHAPES = {
     "smooth": "But a smooth curve fits better still, which suggests curvature rather than {}.",
     "neither": "But a smooth curve fits about as well, so the bend need not be a kink.",
 }
+VARIANCES = {"robust": "for unequal variances", "gaussian": "take the errors to have one variance"}
 METHODS = {
     "robust": "wild bootstrap, unequal variances allowed",
     "gaussian": "simulated, normal errors of one variance",
@@ -44,7 +47,7 @@ def blocks(test: KinkTest) -> list[Block]:
         Text(literal(summary(test)), "good" if clear else "unsure"),
         *([Bullets([literal(warning) for warning in test.warnings])] if test.warnings else []),
         Figure(plots, caption + "."),
-        _estimates(test),
+        *([_estimates(test)] if test.profiles else test.fit.describe()),
         _p_values(test),
         _models(test),
     ]
@@ -54,29 +57,56 @@ def _borderline(test: KinkTest) -> bool:
     return test.p_estimate.low < SIZE < test.p_estimate.high
 
 
-def _place(test: KinkTest, value: float) -> str:
-    """A value of x with enough digits to tell the ends of the intervals apart, however large."""
-    x = test.sample.x
-    width = min(high - low for low, high in test.intervals) or (x[-1] - x[0]) / 1000
+def _rounded(value: float, width: float) -> str:
+    """Enough digits to tell the ends of an interval of this width apart, however large they are."""
     digits = math.ceil(math.log10(max(abs(value) / width, 1))) + 3
-    return f"{value:.{min(digits, 16)}g}".replace("-", "−")
+    return f"{float(f'{value:.{digits}g}'):.15g}".replace("-", "−")
+
+
+def _place(test: KinkTest, value: float) -> str:
+    x = test.sample.x
+    return _rounded(value, min(high - low for low, high in test.intervals) or (x[-1] - x[0]) / 1000)
 
 
 def _estimates(test: KinkTest) -> Table:
-    rows = [
-        ("kink", _place(test, kink), f"[{_place(test, low)}, {_place(test, high)}]")
+    kinks = [
+        ("kink", _place(test, kink), "", f"[{_place(test, low)}, {_place(test, high)}]")
         for kink, (low, high) in zip(test.kinks, test.intervals, strict=True)
     ]
-    caption = f"Global least squares on {len(test.sample.x):,} rows."
-    if test.profiles:
-        ends = [end for profile in test.profiles for end in (profile.low, profile.high)]
-        error = max(max(end.high - end.value, end.value - end.low) for end in ends)
-        if error > 1e-6 * min(high - low for low, high in test.intervals):
-            caption += f" Simulation error may move an end of an interval by {error:.2g}."
-    if test.profiles and test.p_value > SIZE:
-        caption += " An interval supposes that its kink exists, which the data do not show."
-    header = ["", "estimate", f"{100 * test.level:g}% profile interval"]
-    return Table(header, [*rows, *((*row, "") for row in test.fit.rows())], caption)
+    slopes = map(_slope_row, test.fit.slope_names, test.slopes, test.uncertainties)
+    rows = [*kinks, *slopes, *((*row, "", "") for row in test.fit.other_rows())]
+    header = ["", "estimate", "standard error", f"{100 * test.level:g}% interval"]
+    return Table(header, rows, " ".join(_remarks(test)))
+
+
+def _slope_row(name: str, slope: float, uncertainty: Uncertainty) -> tuple[str, str, str, str]:
+    error, (low, high) = uncertainty.standard_error, uncertainty.interval
+    ends = (_rounded(end, high - low) for end in (low, high))
+    return (
+        name,
+        _rounded(slope, 4 * error),
+        _rounded(error, error) if math.isfinite(error) else "unbounded",
+        f"[{', '.join(ends)}]" if math.isfinite(low) else "unbounded",
+    )
+
+
+def _remarks(test: KinkTest) -> Iterator[str]:
+    yield f"Global least squares on {len(test.sample.x):,} rows."
+    subject = "both kinks are" if test.null.kinks else "the kink is"
+    doubt = ", which the data do not show" * (test.p_value > SIZE)
+    yield f"Standard errors and intervals presume that {subject} real{doubt}."
+    yield f"Those of the slopes allow for the unknown place of the bend, and {VARIANCES[test.errors]}."
+    if any(u.interval[1] - u.interval[0] > 6 * u.standard_error for u in test.uncertainties):
+        yield (
+            "Where an interval is wider than its standard error suggests, trust the interval: a "
+            "kink elsewhere would change the slope."
+        )
+    if any(math.isinf(low) for low, _ in test.slope_intervals):
+        yield "A slope is unbounded if its piece may hold too few rows to fix it."
+    ends = [end for profile in test.profiles for end in (profile.low, profile.high)]
+    error = max(max(end.high - end.value, end.value - end.low) for end in ends)
+    if error > 1e-6 * min(high - low for low, high in test.intervals):
+        yield f"Simulation error may move an end of a kink's interval by {error:.2g}."
 
 
 def _p_values(test: KinkTest) -> Table:

@@ -11,6 +11,7 @@ from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.profile import Profile
 from asymptotics.inference.kinks.rival import Rival
 from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.slopes import Uncertainty
 from asymptotics.reporting.document import Block, Described
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class KinkTest(Described):
     warnings: tuple[str, ...]
     rival: Rival = field(repr=False)
     profiles: tuple[Profile, ...] = field(repr=False)  # one a kink; none for a perfect fit
+    uncertainties: tuple[Uncertainty, ...] = field(repr=False)  # one a slope, likewise
     exceeded: Array = field(repr=False)  # whether each null draw was as extreme as the data
     sample: Sample = field(repr=False)
 
@@ -45,6 +47,17 @@ class KinkTest(Described):
     @property
     def slopes(self) -> tuple[float, ...]:
         return self.fit.slopes
+
+    @property
+    def slope_errors(self) -> tuple[float, ...]:
+        """Standard errors that allow for the estimated kinks, and presume that they are real."""
+        return tuple(u.standard_error for u in self.uncertainties) or (0.0,) * len(self.slopes)
+
+    @property
+    def slope_intervals(self) -> tuple[tuple[float, float], ...]:
+        """They too presume that the kinks are real. An end is infinite if the data set none."""
+        found = tuple(u.interval for u in self.uncertainties)
+        return found or tuple((slope, slope) for slope in self.slopes)
 
     @property
     def rss(self) -> float:
@@ -98,6 +111,8 @@ class KinkTest(Described):
             "p_bound": self.p_bound,
             "interval": self.interval,
             **asdict(self.fit),
+            "slope_errors": self.slope_errors,
+            "slope_intervals": self.slope_intervals,
             "intervals": self.intervals,
             "interval_ends": [[asdict(p.low), asdict(p.high)] for p in self.profiles],
             "level": self.level,

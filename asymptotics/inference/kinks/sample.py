@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
@@ -66,6 +67,20 @@ class Sample:
     def line(self) -> Array:
         """An orthonormal basis for the model with no kink."""
         return span(self.x, self.z)
+
+    def places(self, count: int) -> Array:
+        """Inner values of x. If there are too many, some evenly spaced in the logit of their rank.
+
+        On that scale neighbouring hinges are about equally correlated, up to the very edges.
+        """
+        inner = self.distinct[1:-1]
+        if len(inner) <= count:
+            return inner
+        reach = np.log(len(inner))
+        shares = expit(np.linspace(-reach, reach, count - 2))
+        return inner[
+            np.unique([0, *np.rint(shares * (len(inner) - 1)).astype(int), len(inner) - 1])
+        ]
 
     def _check_design(self, kinks: int) -> None:
         if len(self.distinct) < 2 * kinks + 2:

@@ -14,7 +14,7 @@ through its tangent space.
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import betainc, expit
+from scipy.special import betainc
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
@@ -61,25 +61,12 @@ def tube_bound(sample: Sample, left: float) -> float:
     return float(min(ends + scan.length / np.pi * left ** (m / 2 - 1), 1))
 
 
-def places(sample: Sample, count: int) -> Array:
-    """Inner values of x. If there are too many, some evenly spaced in the logit of their rank.
-
-    On that scale neighbouring hinges are about equally correlated, up to the very edges.
-    """
-    inner = sample.distinct[1:-1]
-    if len(inner) <= count:
-        return inner
-    reach = np.log(len(inner))
-    shares = expit(np.linspace(-reach, reach, count - 2))
-    return inner[np.unique([0, *np.rint(shares * (len(inner) - 1)).astype(int), len(inner) - 1])]
-
-
 def _share_explained(scan: Scan) -> Statistic:
     return lambda e: scan.largest(e) / np.vecdot(e, e)
 
 
 def _robust_score(sample: Sample, basis: Array) -> Statistic:
-    grid = places(sample, PLACES)
+    grid = sample.places(PLACES)
     directions = np.empty((len(grid), len(sample.x)))
     for row, kink in zip(directions, grid, strict=True):
         row[:] = direction(sample.x, kink, basis)

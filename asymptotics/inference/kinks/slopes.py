@@ -1,0 +1,112 @@
+"""Standard errors and intervals for the slopes of a broken line whose kinks are estimated.
+
+The standard error is that of the regression on the model's tangents, in which each kink may move.
+A weak bend is far from linear in its place, so the interval is not estimate ± t·error. It spans the
+slopes b that some line reaches with
+
+    (RSS − least RSS) / σ̂² ≤ t² · (the error)² / (the error under one variance)²,
+
+wherever its kinks are, and the best slopes for all kinks within their own intervals. For a sharp
+bend the two intervals nearly agree. Both presume that the kinks exist.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtri
+
+from asymptotics.arrays import Array
+from asymptotics.fitting.relu.spans import COLLINEAR, freedom, residuals, span
+from asymptotics.inference.kinks.noise import Errors
+from asymptotics.inference.kinks.rise import Rise
+from asymptotics.inference.kinks.sample import Sample
+
+PLACES = 21  # of each kink, between the ends of those that fit well enough
+UNBOUNDED = (-math.inf, math.inf)
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Of one slope. What the data do not bound is infinite."""
+
+    standard_error: float
+    interval: Range
+
+
+def slope_uncertainty(
+    piece: int, rises: Sequence[Rise], intervals: Sequence[Range], errors: Errors, level: float
+) -> Uncertainty:
+    """For the piece with this number from the left, given each kink's rise in RSS and interval."""
+    sample, line, df = rises[0].sample, rises[0].line, rises[0].df
+    if _too_short(sample, [(kink, kink) for kink in line.kinks], piece):
+        return Uncertainty(math.inf, UNBOUNDED)
+    others, own = _ramps(sample.x, line.kinks, piece)
+    steps = np.sign(np.subtract.outer(sample.x, line.kinks))  # a row on a kink counts for neither
+    basis = span(sample.z, others, steps)
+    new = residuals(own, basis)
+    length, variance = np.linalg.norm(new), line.rss / df
+    if length <= COLLINEAR * np.linalg.norm(own):
+        return Uncertainty(math.inf, UNBOUNDED)
+    ratio, dof = 1.0, float(df)
+    if errors == "robust":
+        e = residuals(sample.centred, span(sample.z, others, own)) / math.sqrt(variance)
+        ratio, dof = _sandwich(new / length, e, basis)
+    critical = ratio * fdtri(1, min(dof, df), level)
+    both = [(*rise.outermost(critical), *ends) for rise, ends in zip(rises, intervals, strict=True)]
+    ranges = [(min(ends), max(ends)) for ends in both]
+    error = float(math.sqrt(ratio * variance) / length)
+    if _too_short(sample, ranges, piece):
+        return Uncertainty(error, UNBOUNDED)
+    inner = np.clip(ranges, *sample.distinct[[1, -2]])
+    grids = [_places(kink, *ends) for kink, ends in zip(line.kinks, inner, strict=True)]
+    return Uncertainty(error, _reach(sample, grids, piece, line.rss + critical * variance))
+
+
+def _too_short(sample: Sample, ranges: Sequence[Range], piece: int) -> bool:
+    """Whether kinks in these ranges can leave the piece fewer than two values of x."""
+    ends = [-math.inf, *np.ravel(ranges), math.inf]
+    inside = (ends[2 * piece] < sample.distinct) & (sample.distinct < ends[2 * piece + 1])
+    return np.count_nonzero(inside) < 2
+
+
+def _ramps(x: Array, kinks: Sequence[float], piece: int) -> tuple[Array, Array]:
+    """The columns whose coefficients are the slopes: those of the other pieces, and its own."""
+    ramps = np.clip(x[:, None], [-math.inf, *kinks], [*kinks, math.inf])
+    ramps -= ramps[0]
+    return np.delete(ramps, piece, axis=1), ramps[:, piece]
+
+
+def _sandwich(weights: Array, e: Array, basis: Array) -> tuple[float, float]:
+    """The HC3 variance of weights·y for ‖weights‖ = 1, and the rows that it rests on in effect.
+
+    The residuals e are in units of σ̂. A row that the model fits exactly gets the variance 1.
+    """
+    free = freedom(np.vstack([basis, weights]))
+    squares = np.where(np.isinf(free), 1, (e / free) ** 2)
+    return float(weights**2 @ squares), float(1 / np.sum(weights**4))
+
+
+def _places(kink: float, low: float, high: float) -> Array:
+    """The estimate, and places that crowd towards the ends, where the slopes change fastest."""
+    shares = (1 - np.cos(np.linspace(0, np.pi, PLACES))) / 2
+    return np.append(low + shares * (high - low), kink)
+
+
+def _reach(sample: Sample, grids: Sequence[Array], piece: int, most: float) -> Range:
+    """The piece's extreme slopes over these kinks: the best, and any with an RSS up to `most`."""
+    basis, found = span(sample.z), []
+    y = residuals(sample.centred, basis)
+    for kinks in itertools.product(*grids):
+        if (np.diff(kinks) <= 0).any():
+            continue
+        ramps = residuals(np.column_stack(_ramps(sample.x, kinks, piece)).T, basis)
+        (length, score), (_, left) = np.linalg.qr(np.vstack([ramps, y]).T, mode="r")[-2:, -2:]
+        if abs(length) <= COLLINEAR * np.ptp(sample.x):  # the covariates can stand in for it
+            return UNBOUNDED
+        spare = math.sqrt(max(most - left**2, 0))
+        found += [(score - spare) / length, (score + spare) / length]
+    return float(min(found)), float(max(found))
