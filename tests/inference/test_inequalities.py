@@ -61,7 +61,7 @@ def test_calculus_proves_none_of_their_near_misses(claim, span, at):
 
 @pytest.mark.parametrize(
     ("claim", "span"),
-    [("log(1+x) <= x", "(-1, inf)"), ("log(x) <= x/e", "(0, inf)"), ("x exp(-2x) <= 1/(2e)", "..")],
+    [("log(1+x) <= x", "(-1, inf)"), ("log(x) <= x/e", "(0, inf)"), ("-1/e <= x log(x)", "0<..")],
 )
 def test_a_proof_passes_singular_ends_and_finds_where_the_sides_meet(claim, span):
     assert asy.check(claim, x=span, seconds=60).verdict == "proved"
@@ -89,6 +89,12 @@ def test_ends_may_be_open_and_witnesses_are_small():
     assert asy.check("x^2 < x", x="(0, 1)").verdict.holds
     assert asy.check("n^2 <= 2^n", n=range(1, 10)).witness == {"n": 3}
     assert asy.check("0 <= x - x^2 <= 0.2", x=(0, 1)).witness == {"x": 0.5}
+
+
+def test_sides_that_agree_to_every_digit_near_an_open_end_do_not_stall_the_search():
+    statement = in_x("(sin(x)/x)^2 + tan(x)/x > 2", "(0, pi/2)")
+    with time_limit(10):
+        assert statement.at({"x": sympy.Rational(1, 10**300)}).truth == "unknown"
 
 
 def test_the_best_constant_and_the_tightest_point():
@@ -145,6 +151,14 @@ POSITIVE = sympy.Symbol("x", positive=True)
 def test_what_python_or_sympy_has_already_decided_or_rounded_is_refused(claim):
     with pytest.raises(asy.InputError):
         asy.check(claim, x="-1..1")
+
+
+def test_a_range_or_a_length_of_the_wrong_kind_is_refused():
+    for span in range(0, 10, 2), [1, 2, 3]:
+        with pytest.raises(asy.InputError, match="two ends"):
+            asy.check("n <= 9", n=span)
+    with pytest.raises(asy.InputError, match="whole number"):
+        asy.Vector(2.5)
 
 
 def test_a_time_limit_that_a_library_swallows_still_counts():

@@ -35,7 +35,9 @@ class Calculus:
         self.work, self.budget, self.single = 0, budget, variables == 1
         self.depth = {1: SMOOTH_DEPTH, 2: 2}.get(variables, 1)
         self.intervals, self.known = Intervals(30), dict[Any, bool]()
-        self.term, self.factors, self.limit = map(cache, (self._term, self._factors, self._limit))
+        self.term = cache(self._term)
+        self.factors = cache(self._factors)
+        self.limit = cache(self._limit)
 
     def holds(self, f: sympy.Expr, box: Box, depth: int, strict: bool, factor: bool = True) -> bool:
         """f is defined and f ≥ 0 (or f > 0) on the box. False means that no proof was found."""

@@ -4,6 +4,7 @@ import inspect
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,11 @@ class Vector:
 
     length: int | Sequence[int]
     each: Any = "-inf..inf"
+
+    def __post_init__(self) -> None:
+        lengths = self.length if isinstance(self.length, Iterable) else [self.length]
+        if not all(isinstance(length, Integral) for length in lengths):
+            raise InputError(f"a vector's length must be a whole number, not {self.length!r}")
 
 
 def check(

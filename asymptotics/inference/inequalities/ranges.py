@@ -69,6 +69,8 @@ def as_range(given: Any, name: str) -> Range:
         given = f"{given.start}..{given.stop - 1}:int"
     elif isinstance(given, tuple | list) and len(given) == 2:
         given = f"{given[0]}..{given[1]}"
+    elif isinstance(given, range | tuple | list | set):
+        raise InputError(f'give the range of {name} by its two ends, as in "0..1" or "1..9:int"')
     text, _, kind = str(given).replace(" ", "").partition(":")
     if kind.lower() not in ("", "int", "integer", "real"):
         raise InputError(f"the range of {name} must end in :int or :real, not :{kind}")

@@ -70,7 +70,8 @@ def simplified(statement: Statement, witness: Reading) -> Reading:
 
 def recognised(point: Point) -> Iterator[Point]:
     """Exact numbers, such as 1/3, √2 or π/2, that the coordinates may be approximating."""
-    forms = [(1, 1), (sympy.pi, 1), (sympy.E, 1), (1, 2)]  # unit·fraction^(1/power)
+    # Each form is unit·fraction^(1/power).
+    forms = [(1, 1), (sympy.pi, 1), (sympy.E, 1), (1 / sympy.E, 1), (1, 2)]
     for unit, power in forms if all(abs(x) < 1e100 for x in point.values()) else []:
         near = {name: Fraction(float(abs(x) / unit) ** power) for name, x in point.items()}
         yield {

@@ -134,9 +134,11 @@ class Statement:
                 return "undefined"
             sides.append(value)
         difference = sympy.expand(sides[1] - sides[0])
-        if difference == 0 or (
-            sympy.count_ops(difference) < 30 and sympy.simplify(difference) == 0
-        ):
+        # sympy takes minutes to simplify the likes of sin(10⁻³⁰⁰).
+        short = sympy.count_ops(difference) < 30 and all(
+            abs(number.p) * number.q < 10**40 for number in difference.atoms(sympy.Rational)
+        )
+        if difference == 0 or (short and sympy.simplify(difference) == 0):
             return "false" if inequality.strict else "true"
         if difference.is_Rational:
             return "true" if difference > 0 else "false"
