@@ -95,7 +95,7 @@ def _remarks(test: KinkTest) -> Iterator[str]:
     subject = "both kinks are" if test.null.kinks else "the kink is"
     doubt = ", which the data do not show" * (test.p_value > SIZE)
     yield f"Standard errors and intervals presume that {subject} real{doubt}."
-    yield f"Those of the slopes allow for the unknown place of the bend, and {VARIANCES[test.errors]}."
+    yield f"Those of the slopes allow for the bend's unknown place, and {VARIANCES[test.errors]}."
     if any(u.interval[1] - u.interval[0] > 6 * u.standard_error for u in test.uncertainties):
         yield (
             "Where an interval is wider than its standard error suggests, trust the interval: a "

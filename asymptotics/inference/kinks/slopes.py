@@ -70,7 +70,7 @@ def _too_short(sample: Sample, ranges: Sequence[Range], piece: int) -> bool:
     """Whether kinks in these ranges can leave the piece fewer than two values of x."""
     ends = [-math.inf, *np.ravel(ranges), math.inf]
     inside = (ends[2 * piece] < sample.distinct) & (sample.distinct < ends[2 * piece + 1])
-    return np.count_nonzero(inside) < 2
+    return bool(inside.sum() < 2)
 
 
 def _ramps(x: Array, kinks: Sequence[float], piece: int) -> tuple[Array, Array]:
@@ -104,7 +104,8 @@ def _reach(sample: Sample, grids: Sequence[Array], piece: int, most: float) -> R
         if (np.diff(kinks) <= 0).any():
             continue
         ramps = residuals(np.column_stack(_ramps(sample.x, kinks, piece)).T, basis)
-        (length, score), (_, left) = np.linalg.qr(np.vstack([ramps, y]).T, mode="r")[-2:, -2:]
+        triangle = np.asarray(np.linalg.qr(np.vstack([ramps, y]).T, mode="r"))
+        (length, score), (_, left) = triangle[-2:, -2:]  # of its own ramp, and of y
         if abs(length) <= COLLINEAR * np.ptp(sample.x):  # the covariates can stand in for it
             return UNBOUNDED
         spare = math.sqrt(max(most - left**2, 0))
