@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
@@ -12,7 +13,6 @@ import numpy as np
 from asymptotics.errors import InputError
 from asymptotics.inference.formulas import parse
 from asymptotics.inference.laws import as_law, law_name
-from asymptotics.inference.terms import Term
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics.networks.tanh import TanhNetwork
 
@@ -91,7 +91,7 @@ def text(value: Any) -> str:
 
 def formula_latex(formula: Any) -> str:
     """A sympy formula, such as a schedule in n, as LaTeX that fits in a line of text."""
-    return Term.from_sympy(formula).latex()
+    return parse(str(formula)).latex()
 
 
 def _number(text: str, whole: bool = False) -> float:
@@ -132,10 +132,11 @@ def _law(text: str) -> Any:
 def _structure(default: Any, value: Any) -> Any:
     if isinstance(default, TanhNetwork | ReluNetwork):
         build = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
-        network = build(**value) if isinstance(value, dict) else build(value)
-        if network.inputs < 1:
-            raise ValueError("each node must be (u₁, …, u_d, b, v)")
-        return network
+        with suppress(IndexError, TypeError):
+            network = build(**value) if isinstance(value, dict) else build(value)
+            if network.inputs:
+                return network
+        raise ValueError(f"it must be like {text(default)}")
     if isinstance(default, tuple) and isinstance(value, list):
         return tuple(value)
     if not isinstance(value, type(default)):

@@ -60,8 +60,8 @@ class TanhNetwork(Described):
 
     def describe(self) -> list[Block]:
         summary = Text(
-            f"A tanh network with {self.inputs} input(s) and {self.hidden} hidden node(s), of "
-            f"which {self.live} non-zero: f(x) = Σ v·tanh(u·x + b) + b₂, b₂ = {_shown(self.b2)}."
+            f"A tanh network of {self.inputs} input(s), with {self.live} of {self.hidden} nodes "
+            f"non-zero and b₂ = {_shown(self.b2)}."
         )
         # Many inputs would not fit across a page.
         few = self.inputs <= MOST_COLUMNS

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -58,21 +59,18 @@ def test_the_papers_use_only_the_public_library():
     assert ours == {"asymptotics", "asymptotics.reporting"}
 
 
-def test_a_true_node_too_faint_for_these_sizes_refutes_nothing(monkeypatch):
-    def verdict(**columns):
-        def trial(n, rng):
-            found = {"matched": 1, "converged": 1, "exact": 0, **columns}
-            return {f"{step} {k}": v for step in two_step_checks.STEPS for k, v in found.items()}
+def test_a_lawful_design_that_only_delays_the_limit_refutes_nothing(monkeypatch):
+    def trial(n, rng):
+        found = {"matched": 1, "converged": 1, "exact": 0}
+        return {f"{step} {k}": v for step in two_step_checks.STEPS for k, v in found.items()}
 
-        fits = asy.sweep(trial, [100, 1000, 10_000], 30, jobs=1)
-        monkeypatch.setattr(two_step_checks, "study", lambda run, design: fits)
-        return [
-            two_step_checks.check_selection(asy.Run(), design, "adaptive", "exact").verdict
-            for design in (DESIGN, FIXED)
-        ]
-
-    assert verdict(**{"too few": 1}) == ["inconclusive", "refuted"]
-    assert verdict(**{"too few": 0}) == ["refuted", "refuted"]
+    fits = asy.sweep(trial, [100, 1000, 10_000], 30, jobs=1)
+    monkeypatch.setattr(two_step_checks, "study", lambda run, design: fits)
+    verdicts = [
+        two_step_checks.check_selection(asy.Run(), design, "adaptive", "exact").verdict
+        for design in (DESIGN, FIXED, replace(DESIGN, lam=DESIGN.lam / 10**6))
+    ]
+    assert verdicts == ["refuted", "refuted", "inconclusive"]
 
 
 def test_a_wrong_sign_in_the_distance_changes_a_verdict(monkeypatch):

@@ -19,8 +19,8 @@ class Box:
     noise: Any = NOISE
 
     def __post_init__(self) -> None:
-        if self.hidden < 1 or not 0 < self.box <= 20:
-            raise asy.InputError("hidden must be 1 or more, and box in (0, 20]")
+        if self.hidden < 1 or not 0 < self.box <= 100:
+            raise asy.InputError("hidden must be 1 or more, and box in (0, 100]")
 
     def deviation(self, n: int, rng: np.random.Generator) -> float:
         x, noise = rng.uniform(-1, 1, n), self.noise.rvs(size=n, random_state=rng)

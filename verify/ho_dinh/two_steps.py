@@ -32,7 +32,6 @@ def trial(design: Design, size: int, rng: np.random.Generator) -> dict[str, floa
         for step, (fit, oracle) in fits.items()
         for name, value in {
             "distance": asy.distance_to_minimal(fit.network, design.truth),
-            "too few": fit.network.live < design.truth.live,
             "at most": fit.network.live <= design.truth.live,
             "exact": fit.network.live == design.truth.live and asy.is_minimal(fit.network),
             "converged": fit.converged,
