@@ -1,10 +1,12 @@
 """Inverse Hessians, kept on the host as the lower triangle of a dense matrix."""
 
-from typing import Self
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.linalg import blas, lapack
 from scipy.linalg.blas import daxpy, ddot
 
 from asymptotics.arrays import Array
@@ -18,7 +20,7 @@ class InverseHessian:
 
     def __init__(self, lower: Array, damping: float) -> None:
         self.lower, self.damping = lower, damping
-        self._symv, self._syr2 = get_blas_funcs(("symv", "syr2"), dtype=lower.dtype)
+        self._symv, self._syr2 = _routines(blas, lower, "symv", "syr2")
         self._tiny = 1e8 * float(np.finfo(lower.dtype).tiny)
 
     @classmethod
@@ -27,7 +29,7 @@ class InverseHessian:
     ) -> Self:
         """(2·gram + blocks + μ·metric)⁻¹ off `held`; μ grows from `damping` until it exists."""
         k, width, _ = blocks.shape
-        potrf, potri = get_lapack_funcs(("potrf", "potri"), dtype=gram.dtype)
+        potrf, potri = _routines(lapack, gram, "potrf", "potri")
         while k and damping < LARGEST_DAMPING:
             matrix = 2 * gram
             diagonal = np.einsum("iaib->iab", matrix.reshape(k, width, k, width))  # a view
@@ -66,6 +68,11 @@ class InverseHessian:
             back = self.step(y)
             other = daxpy(s, back, a=0.5 - 0.5 * ddot(y, back) / found)
             self.lower = self._syr2(1 / found, s, other, a=self.lower, lower=True, overwrite_a=True)
+
+
+def _routines(library: ModuleType, like: Array, *names: str) -> list[Callable[..., Any]]:
+    """In the array's precision. scipy's look-up has a cache, which would enter fingerprints."""
+    return [getattr(library, ("s" if like.dtype == np.float32 else "d") + name) for name in names]
 
 
 def regular(matrices: Array) -> Array:
