@@ -109,11 +109,18 @@ class Audit(Described):
     def save(self, folder: str | Path, *, pdf: bool = False) -> None:
         """Write results.json first, so that a drawing fault loses no result; then the pages."""
         from asymptotics.claims import pages
+        from asymptotics.reporting.html import picture
+        from asymptotics.studies import workers
 
         files.write(Path(folder), {FILES[0]: self.to_json()})
-        files.write(Path(folder), files.rendered(pages.report(self), pdf))
-        errata = files.rendered(pages.errata(self), pdf)
-        files.write(Path(folder), {f"errata{Path(name).suffix}": errata[name] for name in errata})
+        report = pages.report(self)
+        plots = list(dict.fromkeys(report.plots()))
+        # Each worker first spends about five plots' time on importing matplotlib.
+        jobs = max(min(self.workers, workers.worker_count(-1), len(plots) // 10), 1)
+        drawn = dict(zip(plots, workers.results(picture, plots, jobs), strict=True))
+        errata = files.rendered(pages.errata(self), pdf, drawn)
+        renamed = {f"errata{Path(name).suffix}": errata[name] for name in errata}
+        files.write(Path(folder), {**files.rendered(report, pdf, drawn), **renamed})
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

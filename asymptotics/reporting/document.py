@@ -138,3 +138,8 @@ class Document:
     title: str
     blocks: Many[Block] = ()
     sections: Many[Section] = ()
+
+    def plots(self) -> list[Plot]:
+        blocks = [block for section in self.sections for block in section.blocks]
+        figures = [block for block in (*self.blocks, *blocks) if isinstance(block, Figure)]
+        return [plot for figure in figures for plot in figure.plots]

@@ -7,8 +7,11 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter, NullLocator
 
 from asymptotics.reporting.plots import Band, Cloud, Contours, Graph, Layer, Line, Plot, Points
 
@@ -16,6 +19,7 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 GREY = "#777777"
 MARKERS = "os^Dv<>"
 CROWD = 50  # more points than this are drawn small and faint
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SIZE, WIDE = (4.8, 3.7), (9.6, 4.2)
 TONES = {  # ink and wash, as in the style sheet
     "strong": ("#004f7c", "#e1f0f9"),
@@ -50,11 +54,8 @@ def draw(plot: Plot, ax: Axes | None = None) -> Axes:
     if plot.y_limits != (None, None):
         ax.set_ylim(*plot.y_limits)
     for axis in (ax.xaxis, ax.yaxis):
-        low, high = sorted(axis.get_view_interval())
-        if axis.get_scale() == "log" and high < 50 * low:  # too few powers of ten to read
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 4 * low else AutoLocator())
-            axis.set_major_formatter("{x:,g}")
-        axis.set_minor_formatter(NullFormatter())
+        if axis.get_scale() == "log":
+            _mark_logarithmic(axis)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(framealpha=0.8, edgecolor="none")
     return ax
@@ -66,10 +67,32 @@ def image(plot: Plot, kind: str) -> bytes:
     file = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with matplotlib.style.context(["default", STYLE]):
-        figure = Figure(figsize=WIDE if plot.wide else SIZE, layout="constrained")
-        draw(plot, figure.subplots())
+        figure = _laid_out(plot)
         figure.savefig(file, format=kind, dpi=300 if kind == "png" else 150, metadata=undated)
     return file.getvalue()
+
+
+def _laid_out(plot: Plot) -> Figure:
+    """A figure with no layout engine, which would have `savefig` draw everything twice."""
+    figure = Figure(figsize=WIDE if plot.wide else SIZE, dpi=72, layout="constrained")
+    FigureCanvasAgg(figure)
+    draw(plot, figure.subplots())
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)
+    return figure
+
+
+def _mark_logarithmic(axis: Axis) -> None:
+    low, high = sorted(axis.get_view_interval())
+    axis.set_minor_formatter(NullFormatter())
+    if high < 50 * low:  # too few powers of ten to read
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 4 * low else AutoLocator())
+        axis.set_major_formatter("{x:,g}")
+        return
+    # Plain text sets many times faster than mathematics.
+    axis.set_major_formatter(lambda x, _: "10" + f"{np.log10(x):z.0f}".translate(SUPERSCRIPTS))
+    if high > 1e4 * low:
+        axis.set_minor_locator(NullLocator())
 
 
 def _draw_layer(layer: Layer, ax: Axes) -> None:

@@ -6,6 +6,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Document
@@ -49,15 +50,18 @@ def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def rendered(document: Document, pdf: bool = False) -> dict[str, str | bytes]:
+def rendered(
+    document: Document, pdf: bool = False, drawn: Mapping[Any, Any] | None = None
+) -> dict[str, str | bytes]:
     """The files that show a document: index.html and, if asked, report.pdf."""
     from asymptotics.reporting import html
 
+    page: dict[str, str | bytes] = {"index.html": html.page(document, drawn)}
     if not pdf:
-        return {"index.html": html.page(document)}
+        return page
     from asymptotics.reporting.pdf import typeset
 
-    return {"report.pdf": typeset(document), "index.html": html.page(document)}
+    return {**page, "report.pdf": typeset(document)}
 
 
 def _entry(name: str, content: bytes) -> str:

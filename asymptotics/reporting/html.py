@@ -1,7 +1,7 @@
 """Render a document as one HTML file that needs no network and runs no script."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
@@ -9,18 +9,18 @@ import jinja2
 from markupsafe import Markup, escape
 
 from asymptotics.reporting.document import Block, Document, spans
-from asymptotics.reporting.drawing import image
 from asymptotics.reporting.mathematics import set_formula
 from asymptotics.reporting.plots import Plot
 
 
-def page(document: Document) -> str:
-    return _template("page.html").render(document=document)
+def page(document: Document, drawn: Mapping[Plot, Markup] | None = None) -> str:
+    """`drawn` has the `picture` of any plots that were drawn beforehand."""
+    return _template("page.html").render(document=document, drawn=drawn or {})
 
 
 def fragment(blocks: Sequence[Block]) -> str:
     """Blocks with their own styles, for a notebook."""
-    return _template("fragment.html").render(blocks=blocks)
+    return _template("fragment.html").render(blocks=blocks, drawn={})
 
 
 @cache
@@ -32,7 +32,7 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"prose": _prose, "formula": _formula, "picture": _picture}
+    environment.filters |= {"prose": _prose, "formula": _formula, "picture": picture}
     return environment.get_template(name)
 
 
@@ -50,7 +50,9 @@ def _formula(latex: str, inline: bool = False) -> Markup:
     ).format(latex, _data_uri(math.svg.encode()), math.width, -math.depth)
 
 
-def _picture(plot: Plot) -> Markup:
+def picture(plot: Plot) -> Markup:
+    from asymptotics.reporting.drawing import image
+
     about = f"{plot.title or 'Plot'}: {plot.y_label} against {plot.x_label}"
     return Markup('<img class="plot{}" alt="{}" src="{}">').format(
         " wide" * plot.wide, about, _data_uri(image(plot, "svg"))

@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 from typing import NamedTuple
-
-import ziamath
+from xml.etree import ElementTree
 
 EM = 16  # pixels at which formulas are laid out; a page then scales them with its text
 
@@ -19,10 +18,11 @@ class SetFormula(NamedTuple):
 @lru_cache(maxsize=1024)
 def set_formula(latex: str, inline: bool) -> SetFormula | None:
     """None if it cannot be set: a slip in one formula must not cost the report."""
+    import ziamath
+
     try:
-        math = ziamath.Latex(latex, size=EM, inline=inline)
-        drawing, svg = math.svgxml(), math.svg()
+        drawing = ziamath.Latex(latex, size=EM, inline=inline).svgxml()
     except Exception:
         return None
     _, top, width, height = (float(side) / EM for side in drawing.attrib["viewBox"].split())
-    return SetFormula(svg, width, top + height)
+    return SetFormula(ElementTree.tostring(drawing, "unicode"), width, top + height)
