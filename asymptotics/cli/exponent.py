@@ -43,6 +43,7 @@ def exponent(
 
     from asymptotics.inference.exponents import lojasiewicz_exponent
     from asymptotics.inference.formulas import parse
+    from asymptotics.inference.lojasiewicz.expressions import EXACT_DIGITS
     from asymptotics.inference.time_limit import OutOfTime, time_limit
     from asymptotics.reporting import Formula, Text
     from asymptotics.reporting.report import Page
@@ -54,7 +55,7 @@ def exponent(
     read = Formula(f"f = {f.latex()}")
     try:
         with time_limit(seconds):
-            expression, apart = f.to_sympy(symbols, exact_digits=12), d and d.to_sympy(symbols)
+            expression, apart = f.to_sympy(symbols, EXACT_DIGITS), d and d.to_sympy(symbols)
             result = lojasiewicz_exponent(expression, zero, distance=apart, seed=seed)
     except OutOfTime:
         summary = f"Inconclusive: the search did not finish within the limit of {seconds:g} s."

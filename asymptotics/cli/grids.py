@@ -1,7 +1,7 @@
 """Turn cells of text into a table: find the header, and read numbers as people write them."""
 
 import re
-from itertools import zip_longest
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -14,21 +14,21 @@ SPACING = r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})"
 NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.I)
 GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d*)?"
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # a spreadsheet's error is no comment
+MAX_CELLS = 50_000_000
 LOOK = 200  # rows that decide where the header is
 
 
-def table_from_grid(rows: list[list[str]]) -> pd.DataFrame:
+def table_from_grid(rows: Iterable[list[str]]) -> pd.DataFrame:
     """Titles above the header and empty rows go. With no header, columns are numbered from 1."""
-    columns = [[*map(str.strip, column)] for column in zip_longest(*rows, fillvalue="")]
-    grid = pd.DataFrame(np.array(columns, dtype=object).T, dtype=object)
+    grid = pd.DataFrame(_padded(rows), dtype=object, copy=False)
     grid.index += 1
     filled = grid.to_numpy() != ""
     grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise InputError("it is empty")
     header, start = _header(grid)
-    body = grid.iloc[start:]
-    body = body[[not COMMENT.match(first) for first in body.iloc[:, 0]]]
+    body, firsts = grid.iloc[start:], grid.iloc[start:, 0].tolist()
+    body = body[np.array([cell[:1] != "#" or not COMMENT.match(cell) for cell in firsts], bool)]
     if header is None:
         names: list[str] | range = range(1, body.shape[1] + 1)
     else:
@@ -38,6 +38,26 @@ def table_from_grid(rows: list[list[str]]) -> pd.DataFrame:
     if body.empty:
         raise InputError("it has no rows below its header")
     return _typed(body.set_axis(names, axis=1).iloc[:, kept])
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"a file may have at most {MAX_CELLS:,} cells")
+
+
+def _padded(rows: Iterable[list[str]]) -> np.ndarray:
+    """The cells in a rectangle. No row is kept: the garbage collector would visit each often."""
+    cells: list[str] = []
+    widths = []
+    for row in rows:
+        cells += row
+        widths.append(len(row))
+    width = max(widths, default=0)
+    check_cells(len(widths) * width)
+    grid = np.full((len(widths), width), "", dtype=object)
+    stripped = np.fromiter(map(str.strip, cells), object, len(cells))
+    grid[np.arange(width) < np.array(widths)[:, None]] = stripped
+    return grid
 
 
 def _header(grid: pd.DataFrame) -> tuple[pd.Series | None, int]:
@@ -109,7 +129,11 @@ def _plain_numbers(column: pd.Series) -> pd.Series | None:
 
 
 def _whole(values: pd.Series) -> pd.Series:
-    whole = np.isfinite(values).all() and (values % 1 == 0).all() and values.abs().max() < 2**53
+    whole = (
+        np.isfinite(values).all()
+        and (values == values.round()).all()
+        and values.abs().max() < 2**53
+    )
     return values.astype(np.int64) if whole else values
 
 

@@ -43,11 +43,11 @@ def kink(
     draws
         Simulated samples behind the p-value and the interval.
     level
-        The confidence level of the interval.
+        The confidence level of the intervals.
     sheet
         The sheet of a workbook.
     seed
-        For the simulation. The kink and the slopes do not depend on it.
+        For the simulation. The estimates do not depend on it.
     out
         A folder for index.html and results.json.
     """

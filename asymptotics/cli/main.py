@@ -1,5 +1,7 @@
 """The `asymptotics` command. Exit status: 0 it ran, 1 a check crashed, 2 bad input."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -19,6 +21,8 @@ from asymptotics.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # as a program: a last collection would take a tenth of its time
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     app = cyclopts.App(

@@ -3,16 +3,17 @@
 import csv
 import io
 import zipfile
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from asymptotics.cli.grids import NUMBER, table_from_grid
+from asymptotics.cli.grids import NUMBER, check_cells, table_from_grid
 from asymptotics.errors import InputError, require
 
 MAX_BYTES = 500_000_000  # on disk, or once unpacked
-MAX_CELLS = 50_000_000
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -37,7 +38,7 @@ def read(path: Path, sheet: str | None = None) -> pd.DataFrame | dict[str, np.nd
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     try:
-        _check_size(len(data), MAX_BYTES, "bytes")
+        _check_bytes(len(data))
         return _parse(path, data, sheet)
     except InputError:
         raise
@@ -54,12 +55,12 @@ def _parse(path: Path, data: bytes, sheet: str | None) -> pd.DataFrame | dict[st
         return _checked_arrays({path.stem: np.load(io.BytesIO(data), allow_pickle=False)})
     if data.startswith(b"PAR1"):
         parquet = require("pyarrow.parquet", "files").ParquetFile(io.BytesIO(data))
-        _check_size(parquet.metadata.num_rows * parquet.metadata.num_columns, MAX_CELLS, "cells")
+        check_cells(parquet.metadata.num_rows * parquet.metadata.num_columns)
         return parquet.read().to_pandas()
     if not data.startswith(b"PK\x03\x04"):
         return _delimited(path, data)
     members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    _check_size(sum(member.file_size for member in members), MAX_BYTES, "bytes once unpacked")
+    _check_bytes(sum(member.file_size for member in members))
     if all(member.filename.endswith(".npy") for member in members):
         return _checked_arrays(dict(np.load(io.BytesIO(data), allow_pickle=False)))
     return _workbook(path, data, sheet)
@@ -103,9 +104,12 @@ def _delimited(path: Path, data: bytes) -> pd.DataFrame:
     offered = offered or [mark for mark in "," if any(mark in line for line in body)] or [" "]
     dialect = clevercsv.Sniffer().sniff("\n".join(body), delimiters=offered)
     separator = (dialect and dialect.delimiter) or offered[0]
+    cut = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    width = min(map(len, cut(map(str.strip, body))), default=0)
+    check_cells(text.count("\n") * width)  # at once, if it is plain from the last rows
     stream = io.StringIO(text, newline=None)
     source = map(_unindented, stream) if separator == " " else stream
-    return _table(path, list(csv.reader(source, delimiter=separator, skipinitialspace=True)))
+    return _table(path, cut(source))
 
 
 def _unindented(line: str) -> str:
@@ -119,14 +123,13 @@ def _parts_a_number(mark: str, line: str) -> bool:
     return mark in line and any(NUMBER.fullmatch(cell.strip(' "')) for cell in line.split(mark))
 
 
-def _table(path: Path, rows: list[list[str]]) -> pd.DataFrame:
-    _check_size(len(rows) * max(map(len, rows), default=0), MAX_CELLS, "cells")
+def _table(path: Path, rows: Iterable[list[str]]) -> pd.DataFrame:
     try:
         return table_from_grid(rows)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _check_size(size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise InputError(f"a file may have at most {limit:,} {unit}")
+def _check_bytes(count: int) -> None:
+    if count > MAX_BYTES:
+        raise InputError(f"a file may have at most {MAX_BYTES:,} bytes, on disk or once unpacked")

@@ -40,9 +40,9 @@ def test_what_pandas_writes_is_read_back(tmp_path_factory, separator, decimal, s
     )
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["reading.MAX_BYTES", "grids.MAX_CELLS"])
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(reading, limit, 100)
+    monkeypatch.setattr(f"asymptotics.cli.{limit}", 100)
     (tmp_path / "t.csv").write_text("n,error\n" + "1,2\n" * 100)
     with pytest.raises(asy.InputError, match="at most 100"):
         reading.read_table(tmp_path / "t.csv")

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from statsmodels.regression.linear_model import OLS
 
 import asymptotics as asy
 
@@ -39,7 +40,8 @@ def test_slope_and_constant_are_those_of_the_users_own_script(statistic, summary
     slope, intercept = np.polyfit(np.log(N), np.log(summary(errors())), 1)
     rate = asy.fit_rate(N, errors(), statistic=statistic)
     assert (rate.slope, rate.constant) == pytest.approx((slope, np.exp(intercept)))
-    assert rate.regression.value == pytest.approx(slope)
+    textbook = OLS(np.log(summary(errors())), np.vander(np.log(N), 2)).fit().conf_int()[0]
+    assert rate.regression.interval == pytest.approx(tuple(textbook))
     assert rate.verdict is None and rate.warnings == []
 
 

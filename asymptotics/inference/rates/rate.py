@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymptotics.inference.evidence import Estimate, Evidence, Verdict
 from asymptotics.inference.rates import diagnostics
-from asymptotics.inference.rates.curve import Curve
+from asymptotics.inference.rates.curve import Contrast, Curve
 from asymptotics.inference.rates.diagnostics import Concern, Window
 from asymptotics.inference.rates.limit import limiting_slope
 from asymptotics.inference.rates.samples import Samples, Statistic
@@ -103,10 +103,10 @@ class Rate(Described):
     @cached_property
     def regression(self) -> Estimate:
         """The textbook interval from the residuals, which ignores replicates and shared seeds."""
-        from statsmodels.regression.linear_model import OLS
-
-        line = OLS(self.curve.y, np.vander(self.curve.x, 2)).fit()
-        return Estimate(line.params[0], *line.conf_int()[0])
+        y, weights, line = self.curve.y, self.curve.slope_weights(), self.curve.polynomials[:2]
+        residuals, freedom = y - line.T @ (line @ y), len(y) - 2
+        error = np.linalg.norm(residuals) * np.linalg.norm(weights) / np.sqrt(freedom)
+        return Contrast(self.slope, float(error), freedom).estimate()
 
     @cached_property
     def table(self) -> pd.DataFrame:

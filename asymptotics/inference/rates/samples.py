@@ -44,9 +44,13 @@ class Statistic:
 
     def of_rows(self, table: Array) -> Array:
         """The statistic of each row, without its NaNs."""
-        counts = (table == table).sum(axis=1)
         if self.level is None:
-            return (np.nansum(table**self.power, axis=1) / counts) ** (1 / self.power)
+            terms = table if self.power == 1 else table**self.power
+            means = terms.mean(axis=1)
+            if np.isnan(means).any():
+                means = np.nansum(terms, axis=1) / (terms == terms).sum(axis=1)
+            return means ** (1 / self.power)
+        counts = (table == table).sum(axis=1)
         ordered, rows = np.sort(table, axis=1), np.arange(len(table))
         place = self.level * np.maximum(counts - 1, 0)
         low, high = ordered[rows, place.astype(int)], ordered[rows, np.ceil(place).astype(int)]
