@@ -129,11 +129,7 @@ def _plain_numbers(column: pd.Series) -> pd.Series | None:
 
 
 def _whole(values: pd.Series) -> pd.Series:
-    whole = (
-        np.isfinite(values).all()
-        and (values == values.round()).all()
-        and values.abs().max() < 2**53
-    )
+    whole = ((values == values.round()) & (values.abs() < 2**53)).all()
     return values.astype(np.int64) if whole else values
 
 
