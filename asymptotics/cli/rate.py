@@ -1,13 +1,13 @@
 """`asymptotics rate`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from asymptotics.cli.options import Json, Pdf, prepare, present
-
-Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+from asymptotics.errors import InputError
 
 
 def rate(
@@ -17,7 +17,7 @@ def rate(
     n: str | None = None,
     error: list[str] | None = None,
     by: list[str] | None = None,
-    theory: Text = None,
+    theory: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
     candidate: list[str] | None = None,
     statistic: str = "mean",
     replicate: str | None = None,
@@ -27,6 +27,9 @@ def rate(
     axis: Literal[0, 1] | None = None,
     pool: bool = False,
     sheet: Annotated[str | None, Parameter(name=["--sheet", "--experiment"])] = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
+    name: list[str] | None = None,
     seed: int = 0,
     out: Path | None = None,
     pdf: Pdf = False,
@@ -45,7 +48,8 @@ def rate(
     by
         A column that splits the rows into groups, each with its own rate.
     theory
-        An exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))".
+        An exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))". For one of
+        several groups, write GROUP=RATE and repeat it.
     candidate
         A rate to compare, in place of the usual ones. Repeat it for several.
     statistic
@@ -64,10 +68,16 @@ def rate(
         Mix rows that another column splits into groups.
     sheet
         The sheet of a workbook, or the number of an experiment in a store.
+    x_label
+        For the figure. In labels and names, $…$ is mathematics.
+    y_label
+        What the figure, table and sentences call the error.
+    name
+        GROUP=NAME renames a group in them. Repeat it for several.
     seed
         For the bootstrap.
     out
-        A folder for the HTML report, the figure (PDF, SVG, PNG) and the LaTeX table.
+        A folder for the report, the figure (PDF, SVG, PNG), and a table and sentences in LaTeX.
     """
     from asymptotics import columns
     from asymptotics.cli.rate_files import results_table
@@ -82,7 +92,7 @@ def rate(
         n=column,
         replicate=replicate,
         standard_error=se,
-        theory=theory,
+        theory=_theories(theory or []),
         candidates=candidate,
         statistic=statistic,
         n_min=n_min,
@@ -90,5 +100,17 @@ def rate(
         pool=pool,
         seed=seed,
     )
-    present(rates, out, pdf, json)
+    present(rates.labelled(x_label, y_label, _by_group(name or [], "NAME")), out, pdf, json)
     return 0
+
+
+def _theories(given: list[str]) -> str | dict[str, str] | None:
+    return given[0] if len(given) == 1 and "=" not in given[0] else _by_group(given, "RATE") or None
+
+
+def _by_group(given: list[str], what: str) -> dict[str, str]:
+    """A group's own label may hold " = ", so a bare sign is the one that parts the two."""
+    pairs = [re.split(r"(?<! )=|=(?! )", text, maxsplit=1) for text in given]
+    if any(len(pair) < 2 for pair in pairs) or len(dict(pairs)) < len(pairs):
+        raise InputError(f"give each group once, as GROUP={what} with no spaces around the sign")
+    return {group.strip(): value.strip() for group, value in pairs}

@@ -11,8 +11,10 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter, NullLocator
 
+from asymptotics.errors import InputError
 from asymptotics.reporting.plots import Band, Cloud, Contours, Graph, Layer, Line, Plot, Points
 
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe–Ito
@@ -39,10 +41,12 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def draw(plot: Plot, ax: Axes | None = None) -> Axes:
+def draw(plot: Plot, ax: Axes | None = None, own: bool = False) -> Axes:
+    """`own` says that the figure is this plot's alone, and so may be resized."""
     if ax is None:
         from matplotlib import pyplot
 
+        own = True
         _, ax = pyplot.subplots(figsize=WIDE if plot.wide else SIZE, layout="constrained")
     ax.set(xscale=plot.x_scale, yscale=plot.y_scale, xlabel=plot.x_label, ylabel=plot.y_label)
     for layer in plot.layers:
@@ -57,8 +61,18 @@ def draw(plot: Plot, ax: Axes | None = None) -> Axes:
         if axis.get_scale() == "log":
             _mark_logarithmic(axis)
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(framealpha=0.8, edgecolor="none")
+        ax.legend(framealpha=0.8, edgecolor="none").set_in_layout(False)
+    if own and plot.legend_below:
+        _move_legend_below(ax)
     return ax
+
+
+def check_label(text: str) -> None:
+    try:
+        MathTextParser("path").parse(text)
+    except ValueError as error:
+        cause = str(error).splitlines()[-1].split(": ", 1)[-1].split(", found")[0]
+        raise InputError(f"cannot set {text}: {cause}") from None
 
 
 @lru_cache(maxsize=256)
@@ -76,10 +90,22 @@ def _laid_out(plot: Plot) -> Figure:
     """A figure with no layout engine, which would have `savefig` draw everything twice."""
     figure = Figure(figsize=WIDE if plot.wide else SIZE, dpi=72, layout="constrained")
     FigureCanvasAgg(figure)
-    draw(plot, figure.subplots())
+    draw(plot, figure.subplots(), own=True)
     ConstrainedLayoutEngine().execute(figure)
     figure.set_layout_engine(None)
     return figure
+
+
+def _move_legend_below(ax: Axes) -> None:
+    """The figure grows to hold it."""
+    figure, inside = ax.figure, ax.get_legend()
+    if inside is None or not isinstance(figure, Figure):
+        return
+    inside.remove()
+    box = figure.legend(loc="outside lower center", frameon=False).get_window_extent()
+    width, height = figure.get_size_inches()
+    needed = box.width / figure.dpi + 0.2
+    figure.set_size_inches(max(width, needed), height + box.height / figure.dpi)
 
 
 def _mark_logarithmic(axis: Axis) -> None:

@@ -11,13 +11,14 @@ ESCAPES = str.maketrans(
 )
 
 
-def booktabs(table: Table) -> str:
+def booktabs(table: Table, label: str | None = None) -> str:
     """A float that needs \\usepackage{booktabs}."""
     header, *rows = map(_row, (table.header, *table.rows))
     lines = [
         r"\begin{table}",
         r"  \centering",
-        *([rf"  \caption{{{_escaped(table.caption)}}}"] if table.caption else []),
+        *([rf"  \caption{{{escaped(table.caption)}}}"] if table.caption else []),
+        *([rf"  \label{{{label}}}"] if label else []),
         rf"  \begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
         *(r"    \toprule", header, r"    \midrule", *rows, r"    \bottomrule"),
         r"  \end{tabular}",
@@ -27,12 +28,12 @@ def booktabs(table: Table) -> str:
 
 
 def _row(cells: Sequence[Cell]) -> str:
-    text = " & ".join(map(_escaped, cells))
+    text = " & ".join(map(escaped, cells))
     guard = "{}" if text.lstrip().startswith(("[", "*")) else ""  # or the line break reads them
     return rf"    {guard}{text} \\"
 
 
-def _escaped(cell: Cell) -> str:
+def escaped(cell: Cell) -> str:
     pieces = spans(cell if isinstance(cell, str) else cell.text)
     return "".join(
         f"${piece}$" if is_math else piece.translate(ESCAPES) for piece, is_math in pieces

@@ -107,6 +107,7 @@ class Plot:
     x_limits: tuple[float | None, float | None] = (None, None)
     y_limits: tuple[float | None, float | None] = (None, None)
     wide: bool = False  # takes the place of two
+    legend_below: bool = False  # for a legend that would hide the data
 
     def draw(self, ax: "Axes | None" = None) -> "Axes":
         """Draw on `ax`, or on a new pyplot figure."""

@@ -142,3 +142,59 @@ def test_the_public_files(command, shared_data):
     rate = command("rate", shared_data / "sgame_K4.csv", "--theory", "n^-1/2", "--json").json
     assert (rate["slope"], rate["median_slope"]) == pytest.approx((-2.48, -0.13), abs=0.005)
     assert rate["verdict"] == "inconclusive" and rate["outliers"][0]["error"] > 2e8
+
+
+def methods(**slopes):
+    rng, n = np.random.default_rng(1), N.repeat(100)
+    tables = [
+        pd.DataFrame({"n": n, "method": name, "test_mse": rng.uniform(1, 2, len(n)) * n**slope})
+        for name, slope in slopes.items()
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def test_each_group_is_judged_and_labelled_by_its_own_theory(command, tmp_path):
+    methods(a=-0.5, b=-1.0, c=-1.0).to_csv(tmp_path / "r.csv", index=False)
+    options = ["--by", "method", "--theory", "a=n^-1/2", "--theory", "b=n^-1/3", "--json"]
+    labels = ["--name", r"a=$\bar{X}_n$", "--y-label", "risk", "--out", tmp_path]
+    groups = command("rate", tmp_path / "r.csv", *options, *labels).json["groups"]
+    assert [group["verdict"] for group in groups] == ["supported", "refuted", None]
+    first, second = (tmp_path / "table.tex").read_text().splitlines()[7:9]
+    assert first.startswith(r"    $\bar{X}_n$ &") and "$n^{-1/2}$ & supported" in first
+    assert "$n^{-1/3}$ & refuted" in second
+    assert (tmp_path / "sentences.tex").read_text().startswith(r"The mean risk of $\bar{X}_n$ has")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--theory", "z=1/n"], "no group is called z"),
+        (["--theory", "1/n", "--theory", "n^-2"], "GROUP=RATE"),
+        (["--name", "z=Z"], "no group is called z"),
+        (["--y-label", r"$\nothing$"], "cannot set"),
+    ],
+)
+def test_a_slip_in_a_theory_or_label_is_named(command, tmp_path, options, message):
+    methods(a=-0.5, b=-1.0).to_csv(tmp_path / "r.csv", index=False)
+    result = command("rate", tmp_path / "r.csv", "--by", "method", *options)
+    assert result.status == 2 and message in result.err
+
+
+@pytest.mark.parametrize("sizes", [1, 2, 3])
+@pytest.mark.parametrize("levels", [(0.5, 2.0), ("low", "high")])
+def test_a_setting_that_was_run_only_at_the_largest_sizes_is_not_pooled(sizes, levels):
+    early, late = (FRAME.assign(noise=level) for level in levels)
+    with pytest.raises(asy.InputError, match="noise splits"):
+        asy.fit_rate(pd.concat([early, late[late["n"] >= N[-sizes]]]))
+
+
+def test_an_estimator_called_mean_is_not_taken_for_the_only_error():
+    with pytest.raises(asy.InputError, match="--error: mean, max"):
+        asy.fit_rate(FRAME.rename(columns={"error": "mean"}).assign(max=ERRORS.ravel() ** 2))
+
+
+@pytest.mark.parametrize(("every", "verdict"), [(100, "supported"), (4, "inconclusive")])
+def test_runs_marked_as_unconverged_are_counted(every, verdict):
+    frame = methods(a=-0.5).assign(converged=lambda rows: rows.index % every > 0)
+    rate = asy.fit_rate(frame, theory="n^-1/2")
+    assert rate.verdict == verdict and f"marks {400 // every} of 400" in rate.warnings[0]

@@ -10,7 +10,7 @@ import pandas as pd
 from asymptotics.columns import place
 from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.rates.curve import Curve
-from asymptotics.inference.rates.samples import Samples, Statistic
+from asymptotics.inference.rates.samples import MARKED, Samples, Statistic
 
 OUTLIER = 50  # times the upper quartile at its n
 MATERIAL = 0.15  # a smaller change of slope is not worth a warning
@@ -23,6 +23,7 @@ class Concern:
 
     message: str
     veto: str = ""
+    counted: bool = False  # whether a count of the failures tells as much
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def outliers(samples: Samples) -> pd.DataFrame:
 
 def concerns(samples: Samples, curve: Curve, statistic: Statistic) -> Iterator[Concern]:
     yield from _failures(samples, statistic)
+    yield from _marked(samples)
     zeros = samples.rows[samples.rows["error"] == 0]
     if len(zeros):
         yield Concern(f"{len(zeros):,} error(s) are exactly zero ({_first(zeros)}) and were kept.")
@@ -106,7 +108,21 @@ def _failures(samples: Samples, statistic: Statistic) -> Iterator[Concern]:
         f"{bad.sum():,} error(s) are missing or infinite ({_first(rows[bad.to_numpy()])}), and the "
         f"slope rests on the others. Most failed: {where}.",
         veto,
+        counted=not veto,
     )
+
+
+def _marked(samples: Samples) -> Iterator[Concern]:
+    """Rows that the table itself marks as bad, and that have an error all the same."""
+    rows = samples.finished
+    for column in rows:
+        if column.startswith(MARKED) and len(bad := rows[rows[column].to_numpy()]):
+            name = column.removeprefix(MARKED)
+            yield Concern(
+                f"The column {name} marks {len(bad):,} of {len(rows):,} rows as bad "
+                f"({_first(bad)}), and their errors were kept.",
+                "too many runs did not converge" if len(bad) > 0.05 * len(rows) else "",
+            )
 
 
 def _unstable(curve: Curve) -> Iterator[Concern]:

@@ -8,8 +8,8 @@ from asymptotics.inference.rates.diagnostics import plain_slope
 from asymptotics.inference.rates.pictures import rate_plot
 from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Statistic
-from asymptotics.reporting import literal
 from asymptotics.reporting.document import Document, Section
+from asymptotics.reporting.latex import escaped
 
 
 def facts(rates: Rates) -> dict[str, Any]:
@@ -49,14 +49,18 @@ def _facts(rate: Rate) -> dict[str, Any]:
 def document(rates: Rates) -> Document:
     title = "How fast does the error fall?"
     if len(rates) == 1:
-        return Document(title, next(iter(rates.values())).describe())
-    sections = [Section(literal(label), rate.describe()) for label, rate in rates.items()]
+        return Document(title, report.describe(rates.first, rates.labels))
+    sections = [
+        Section(rates.labels.of(label), report.describe(rate, rates.labels))
+        for label, rate in rates.items()
+    ]
     return Document(title, rates.describe(), sections)
 
 
 def attachments(rates: Rates) -> dict[str, str | bytes]:
     from asymptotics.reporting.drawing import image
 
-    plot = rate_plot(rates)
+    plot = rate_plot(rates, labels=rates.labels)
     figures = {f"figure.{kind}": image(plot, kind) for kind in ("pdf", "svg", "png")}
-    return {"table.tex": rates.latex(), **figures}
+    text = "".join(f"{escaped(sentence)}\n" for sentence in report.sentences(rates))
+    return {"table.tex": rates.latex(), "sentences.tex": text, **figures}

@@ -1,7 +1,9 @@
 """Fit the rate at which an error falls with n."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from asymptotics import columns
 from asymptotics.errors import InputError
@@ -38,7 +40,8 @@ def fit_rate(
     Give `n` and `error` as equal-length arrays; or sizes and a 2-D array, whose `axis` runs over n;
     or a DataFrame or Study (first, or as `data`) with the names of its columns. `replicate` labels
     the seeds, and `standard_error` goes with a summary that has one row a size. `theory` is an
-    exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))".
+    exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))". `name` is what sentences
+    and axes call the error.
     """
     claimed, summary = None if theory is None else as_theory(theory), Statistic.named(statistic)
     data, n = (n, None) if tables.is_table(n) else (data, n)
@@ -55,8 +58,11 @@ def fit_rate(
     found += diagnostics.disagreement(samples, curve, rng)
     usual = [text for text in CANDIDATES if "log" not in text or curve.n[0] > 1]
     rivals = tuple(map(as_theory, usual if candidates is None else candidates))
-    for rate in (*rivals, *([claimed] if claimed else [])):
-        rate.log(curve.n)
+    orders = [rate.log(curve.n) for rate in rivals]  # which refuses a rate that is not positive
+    if claimed:
+        order = claimed.log(curve.n)
+        known = any(np.ptp(order - other) < 1e-9 for other in orders)
+        rivals += () if known or claimed.upper_bound or candidates is not None else (claimed,)
     return Rate(samples, summary, curve, tuple(found), claimed, rivals, name or column)
 
 
@@ -64,16 +70,22 @@ def fit_rates(
     data: Any,
     by: str | Sequence[str] = (),
     error: str | Sequence[str] | None = None,
+    *,
+    theory: Any = None,
     **options: Any,
 ) -> Rates:
-    """`fit_rate` for each group of a DataFrame or Study, and each of several `error` columns."""
+    """`fit_rate` for each group of a DataFrame or Study, and each of several `error` columns.
+
+    `theory` is one for all, or a dict of them by a level of `by`, an error column or a whole label.
+    """
     frame = tables.as_frame(data)
     keys = [columns.find(frame, name) for name in ([by] if isinstance(by, str) else by)]
     errors = [error] if isinstance(error, str) or not error else error
     groups = frame.groupby(keys, sort=False, dropna=False) if keys else [((), frame)]
     if len(groups) * len(errors) > MAX_GROUPS:
         raise InputError(f"{columns.listed(keys)} makes more than {MAX_GROUPS} groups")
-    rates = {}
+    rates, theories = {}, theory if isinstance(theory, Mapping) else None
+    unused = set(theories or ())
     for levels, rows in groups:
         names = [
             level if isinstance(level, str) else f"{key} = {level}"
@@ -81,12 +93,21 @@ def fit_rates(
         ]
         for column in errors:
             label = ", ".join([*names, str(column)] if len(errors) > 1 else names)
+            if theories is not None:
+                aliases = {*map(str, levels), *names, str(column), label}
+                matches = [key for key in theories if str(key) in aliases]
+                if len(matches) > 1:
+                    raise InputError(f"{label} is given the theories of {columns.listed(matches)}")
+                theory, unused = theories[matches[0]] if matches else None, unused - {*matches}
             try:
                 rates[label] = fit_rate(
-                    data=rows.drop(columns=keys), error=column or None, **options
+                    data=rows.drop(columns=keys), error=column or None, theory=theory, **options
                 )
             except InputError as fault:
                 raise InputError(f"{label}: {fault}" if label else str(fault)) from None
     if not rates:
         raise InputError("the table has no rows")
+    if unused:
+        known = columns.listed(rates) or "there is one"
+        raise InputError(f"no group is called {columns.listed(unused)}: {known}")
     return Rates(rates)

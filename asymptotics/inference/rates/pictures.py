@@ -6,6 +6,7 @@ import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.inference.rates.diagnostics import Window
+from asymptotics.inference.rates.labels import Labels
 from asymptotics.inference.rates.rate import Rate
 from asymptotics.inference.rates.theory import Theory
 from asymptotics.reporting import Band, Line, Plot, Points, literal
@@ -14,26 +15,34 @@ from asymptotics.reporting.plots import Dash, Layer
 MAX_POINTS = 200
 
 
-def rate_plot(rates: Mapping[str, Rate], beside: Mapping[str, Theory] | None = None) -> Plot:
+def rate_plot(
+    rates: Mapping[str, Rate],
+    beside: Mapping[str, Theory] | None = None,
+    labels: Labels | None = None,
+) -> Plot:
     """The errors, the fitted line and the theory. Rates `beside` them start at the first point."""
     layers: list[Layer] = []
-    for colour, (label, rate) in enumerate(rates.items()):
+    labels, alone = labels or Labels(), len(rates) == 1 and not beside
+    claims = [rate.theory and rate.theory.latex for rate in rates.values() if beside is None]
+    for colour, (group, rate) in enumerate(rates.items()):
         table, ends = rate.table.dropna(), rate.curve.n[[0, -1]]
         table = table.iloc[:: len(table) // MAX_POINTS + 1]
         spread = "95% intervals" if np.median(rate.curve.counts) > 1 else "bars from the scatter"
-        points = f"{rate.statistic.name}, {spread}" if len(rates) == 1 and not beside else ""
-        fitted = f"{literal(label) + ': ' if label else ''}slope {rate.estimate}"
+        fitted = f"{labels.of(group) + ': ' if group else ''}slope {rate.estimate}"
+        if rate.theory and len(set(claims)) > 1:
+            fitted += f"; dashed: ${rate.theory.latex}$"
+        points = f"{rate.statistic.name}, {spread}" if alone else fitted
         line = np.exp(rate.curve.y.mean() + rate.slope * (np.log(ends) - rate.curve.x.mean()))
         layers += [
             Points(table["n"], table["value"], points, colour, table["low"], table["high"]),
-            Line(ends, line, fitted, colour),
+            Line(ends, line, fitted if alone else "", colour),
         ]
     for index, rate in enumerate(rates.values()):
-        if rate.theory and beside is None:
-            n = _grid(rate)
+        if rate.theory and claims:
+            n, shared = _grid(rate), len(set(claims)) == 1
             ratio = rate.curve.y - rate.theory.log(rate.curve.n)
             level = ratio.max() if rate.theory.upper_bound else ratio.mean()
-            label = "" if index else f"theory: ${rate.theory.latex}$"
+            label = f"theory: ${rate.theory.latex}$" if shared and not index else ""
             layers.append(Line(n, np.exp(level + rate.theory.log(n)), label, 6, "dashed"))
     first = next(iter(rates.values()))
     dashes: tuple[Dash, ...] = ("dashed", "dotted", "dashdot")
@@ -43,7 +52,9 @@ def rate_plot(rates: Mapping[str, Rate], beside: Mapping[str, Theory] | None = N
         layers.append(Line(_grid(first), guide, label, 6, dashes[index % 3]))
     names = {rate.name for rate in rates.values()}
     name = literal(first.name) if len(names) == 1 else "error"
-    return Plot(layers, "sample size $n$", name, x_scale="log", y_scale="log")
+    x, y = labels.x or "sample size $n$", labels.y or name
+    below = len(rates) > 1 and beside is None
+    return Plot(layers, x, y, x_scale="log", y_scale="log", legend_below=below)
 
 
 def slopes_plot(rate: Rate) -> Plot:

@@ -1,5 +1,6 @@
 """A fitted rate of convergence, and all that can be read from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from asymptotics.inference.evidence import Estimate, Evidence, Verdict
 from asymptotics.inference.rates import diagnostics
 from asymptotics.inference.rates.curve import Contrast, Curve
 from asymptotics.inference.rates.diagnostics import Concern, Window
+from asymptotics.inference.rates.labels import Labels
 from asymptotics.inference.rates.limit import limiting_slope
 from asymptotics.inference.rates.samples import Samples, Statistic
 from asymptotics.inference.rates.theory import Theory, as_theory
@@ -119,11 +121,12 @@ class Rate(Described):
         return counts.join(pd.DataFrame(values, self.curve.n)).rename_axis("n").reset_index()
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """To draw several rates together, use `Rates`."""
         return Rates({"": self}).plot(ax)
 
-    def latex(self) -> str:
+    def latex(self, caption: str | None = None, label: str | None = None) -> str:
         """A booktabs table of the errors at each n, with the slope."""
-        return Rates({"": self}).latex()
+        return Rates({"": self}).latex(caption, label)
 
     def to_json(self) -> str:
         return Rates({"": self}).to_json()
@@ -149,16 +152,32 @@ class Rate(Described):
 class Rates(Report, dict[str, Rate]):
     """A rate for each group, by its label."""
 
+    labels = Labels()
+
+    @property
+    def first(self) -> Rate:
+        return next(iter(self.values()))
+
+    def labelled(
+        self, x: str | None = None, y: str | None = None, names: Mapping[str, str] | None = None
+    ) -> "Rates":
+        """A copy with your own axis labels and `names` for the groups. `$…$` is mathematics."""
+        rates = Rates(self)
+        rates.labels = Labels.checked(self, x, y, names or {})
+        return rates
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from asymptotics.inference.rates.pictures import rate_plot
 
-        return rate_plot(self).draw(ax)
+        return rate_plot(self, labels=self.labels).draw(ax)
 
-    def latex(self) -> str:
+    def latex(self, caption: str | None = None, label: str | None = None) -> str:
+        """A booktabs table. In `caption`, `$…$` is mathematics; `label` is for \\ref."""
         from asymptotics.inference.rates.report import main_table
         from asymptotics.reporting.latex import booktabs
 
-        return booktabs(main_table(self))
+        table = main_table(self)
+        return booktabs(table if caption is None else replace(table, caption=caption), label)
 
     def describe(self) -> list[Block]:
         from asymptotics.inference.rates.report import overview

@@ -1,13 +1,13 @@
 """A fitted rate in words and tables."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from asymptotics.inference.evidence import Estimate, Evidence, Verdict
 from asymptotics.inference.rates.diagnostics import plain_slope
+from asymptotics.inference.rates.labels import Labels
 from asymptotics.inference.rates.pictures import rate_plot, slopes_plot
-from asymptotics.inference.rates.rate import Rate
+from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Statistic
 from asymptotics.inference.rates.verdict import separating_size
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Table, Text, literal
@@ -17,14 +17,32 @@ MAX_ROWS = 25
 
 
 def summary(rate: Rate) -> str:
-    n = rate.curve.n
-    fitted = (
-        f"The {rate.statistic.name} {literal(rate.name)} has slope {rate.estimate} "
-        f"over n = {_size(n[0])} to {_size(n[-1])}"
-    )
+    return _sentence(rate, _subject(rate), rate.theory.text if rate.theory else "")
+
+
+def sentences(rates: Rates) -> list[str]:
+    """One for each group, with its theory as mathematics, for the text of a paper."""
+    return [
+        _sentence(
+            rate,
+            _subject(rate, rates.labels.y) + (f" of {rates.labels.of(group)}" if group else ""),
+            f"${rate.theory.latex}$" if rate.theory else "",
+        )
+        for group, rate in rates.items()
+    ]
+
+
+def _sentence(rate: Rate, subject: str, theory: str) -> str:
+    fitted = f"The {subject} has slope {rate.estimate} over n = {_span(rate.curve.n)}"
     if not (check := rate.comparison):
         return f"{fitted}."
-    return f"{fitted}; {check.theory.text} has {_signed(check.slope)} there: {check.reason}."
+    return f"{fitted}; {theory} has {_signed(check.slope)} there: {check.reason}."
+
+
+def _subject(rate: Rate, name: str | None = None) -> str:
+    """Such as "mean error". With one row a size there is nothing to take the mean of."""
+    name = name or literal(rate.name)
+    return name if rate.table["replicates"].max() == 1 else f"{rate.statistic.name} {name}"
 
 
 def headline(rate: Rate) -> list[Block]:
@@ -40,12 +58,12 @@ def evidence(rate: Rate) -> Evidence:
     return Evidence(rate.verdict or Verdict.INCONCLUSIVE, summary(rate), numbers, details)
 
 
-def figure(rate: Rate) -> Figure:
+def figure(rate: Rate, labels: Labels | None = None) -> Figure:
     caption = "Left: the errors and the least-squares line. Right: how the slope changes with n."
-    return Figure([rate_plot({"": rate}), slopes_plot(rate)], caption)
+    return Figure([rate_plot({"": rate}, labels=labels), slopes_plot(rate)], caption)
 
 
-def brief(rate: Rate) -> list[Block]:
+def brief(rate: Rate, labels: Labels | None = None) -> list[Block]:
     """What a terminal shows."""
     facts = [
         ("slope", str(rate.estimate)),
@@ -53,10 +71,10 @@ def brief(rate: Rate) -> list[Block]:
         ("limiting slope, allowing a lower-order term", str(rate.limiting_slope)),
     ]
     table = Table(["", "estimate [95% interval]"], facts)
-    return [*headline(rate), figure(rate), table, Text(method(rate)), *candidates(rate)]
+    return [*headline(rate), figure(rate, labels), table, Text(method(rate)), *candidates(rate)]
 
 
-def describe(rate: Rate) -> list[Block]:
+def describe(rate: Rate, labels: Labels | None = None) -> list[Block]:
     others = [
         f"The slope of the {name} is {_signed(slope)}."
         for name in ("mean", "median")
@@ -71,7 +89,7 @@ def describe(rate: Rate) -> list[Block]:
     ]
     header = ["n", "replicate", "error", "times the upper quartile"]
     return [
-        *brief(rate),
+        *brief(rate, labels),
         Heading("How robust is the slope?"),
         Bullets([*others, textbook]),
         Table(["from n", "slope"], cutoffs, "Leaving out the smallest sizes."),
@@ -102,7 +120,7 @@ def candidates(rate: Rate) -> list[Block]:
     best = min(rate.candidates, key=lambda check: abs(check.gap.value))
     rows: list[list[Cell]] = []
     for check in rate.candidates:
-        note = "nearest" if check is best else ""
+        note = "nearest" if check is best and check.verdict is not Verdict.REFUTED else ""
         if check is not best and check.verdict is not Verdict.REFUTED:
             size = separating_size(rate.curve, check.theory, best.theory)
             note = f"not separated from {best.theory.text}"
@@ -112,7 +130,7 @@ def candidates(rate: Rate) -> list[Block]:
     return [Table(["rate", "slope here", "verdict", ""], rows, "Candidates, as exact orders.")]
 
 
-def sizes_table(rate: Rate) -> Table:
+def sizes_table(rate: Rate, name: str | None = None) -> Table:
     table, caption = rate.table, f"Slope {rate.estimate}. Brackets hold 95% intervals."
     if len(table) > MAX_ROWS:
         caption += f" {MAX_ROWS} of the {len(table):,} sizes are shown."
@@ -121,33 +139,50 @@ def sizes_table(rate: Rate) -> Table:
         (_size(n), f"{count:,}", str(failed), str(Estimate(*value)) if failed < count else "")
         for n, count, failed, *value in table.itertuples(index=False)
     ]
-    name = f"{rate.statistic.name} {literal(rate.name)}"
-    return Table(["$n$", "replicates", "failed", name], rows, caption)
+    return Table(["$n$", "replicates", "failed", _subject(rate, name)], rows, caption)
 
 
-def main_table(rates: Mapping[str, Rate]) -> Table:
+def main_table(rates: Rates) -> Table:
     """The errors at each n for one rate, or a row for each of several."""
-    first = next(iter(rates.values()))
     if len(rates) == 1:
-        return sizes_table(first)
-    rows = [
-        [literal(label), str(rate.estimate), str(rate.constant_estimate)]
-        + ([rate.verdict.badge] if rate.verdict else [])
-        for label, rate in rates.items()
-    ]
-    header = ["group", "slope", "constant", *([first.theory.text] if first.theory else [])]
-    return Table(header, rows, "Brackets hold 95% intervals.")
+        return sizes_table(rates.first, rates.labels.y)
+    fits = rates.values()
+    cells: dict[str, list[Cell]] = {
+        "": [rates.labels.of(group) for group in rates],
+        "slope": [str(rate.estimate) for rate in fits],
+    }
+    if any(rate.theory for rate in fits):
+        cells["theory"] = [f"${rate.theory.latex}$" if rate.theory else "" for rate in fits]
+        cells["verdict"] = [rate.verdict.badge if rate.verdict else "" for rate in fits]
+    if any(rate.table["failed"].any() for rate in fits):
+        cells["failed"] = [f"{rate.table['failed'].sum():,}" for rate in fits]
+    subjects = {_subject(rate, rates.labels.y) for rate in fits}
+    counts = np.concatenate([rate.table["replicates"] for rate in fits])
+    caption = (
+        f"The slope of the {subjects.pop() if len(subjects) == 1 else 'error'} against $n$ on log "
+        f"scales, over $n$ = {_span(np.concatenate([rate.curve.n for rate in fits]))}"
+        + (f", from {_span(counts)} replicates at each $n$" if counts.max() > 1 else "")
+    )
+    rows = list(zip(*cells.values(), strict=True))
+    return Table(list(cells), rows, f"{caption}. Brackets hold 95% intervals.")
 
 
-def overview(rates: Mapping[str, Rate]) -> list[Block]:
+def overview(rates: Rates) -> list[Block]:
     if len(rates) == 1:
-        return brief(next(iter(rates.values())))
+        return brief(rates.first, rates.labels)
     warnings = [
-        Text(literal(f"Warning, {label}: {message}"), "unsure")
-        for label, rate in rates.items()
-        for message in rate.warnings
+        Text(f"Warning, {rates.labels.of(group)}: {literal(concern.message)}", "unsure")
+        for group, rate in rates.items()
+        for concern in rate.concerns
+        if not concern.counted
     ]
-    return [main_table(rates), *warnings, Figure([rate_plot(rates)])]
+    plot = rate_plot(rates, labels=rates.labels)
+    return [main_table(rates), *warnings, Figure([plot])]
+
+
+def _span(values: ArrayLike) -> str:
+    low, high = np.min(values), np.max(values)
+    return _size(low) if low == high else f"{_size(low)} to {_size(high)}"
 
 
 def _size(n: float) -> str:

@@ -12,6 +12,7 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 
 WORK = 4e7  # values drawn by a bootstrap, which has 200 to 2,000 resamples
+MARKED = "marked by "  # begins the name of a column of rows that the user calls bad
 CHUNK = 2_000_000
 MAX_RESAMPLED_SIZES = 100_000
 

@@ -1,7 +1,7 @@
 """Bring results of any usual layout into rows of n, error and replicate."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from asymptotics import columns
 from asymptotics.errors import InputError
+from asymptotics.inference.rates.samples import MARKED
 
 SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
 ERRORS = (
@@ -17,7 +18,14 @@ ERRORS = (
 )
 REPLICATES = (("replicate", "rep", "replication", "repetition"), ("seed",), ("run", "trial", "sim"))
 STANDARD_ERRORS = (("se", "sem", "stderr", "stderror", "standarderror", "mcse"),)
+FLAGS = {"converged": False, "success": False, "ok": False, "failed": True}  # the bad value
+TRUTHS = {"true": True, "t": True, "yes": True, "1": True, "1.0": True}
+TRUTHS |= {"false": False, "f": False, "no": False, "0": False, "0.0": False}
 STEMS = {"", "v", "x", "r", "col", "column", "iter", "simulation", *ERRORS[0]}.union(*REPLICATES)
+ERROR_ENDING = re.compile(
+    r"(?!(sd|se|std|standard|mc|var|n|num|has|is)[\W_]).+[\W_](error|err|loss|risk|r?mse|mae|mise)",
+    re.I,
+)
 NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d*)?(?:[eE]\+?\d+)?)")
 
 
@@ -83,14 +91,16 @@ def from_table(
         if factor in frame and frame[factor].nunique() > 1:
             raise _groups_error(frame[factor])
     rest = frame.drop(columns=[name for name in (size, label, spread) if name is not None])
-    value = pick(rest, error, ERRORS, "--error")
     numeric = [name for name in rest if name != "" and _mostly_numbers(rest[name])]
+    # Among replicates, a column called mean is as likely one estimator of several.
+    usual = ERRORS if summary else (ERRORS[0], ERRORS[1][:-1])
+    value = pick(rest, error, usual, "--error") or _named_like_an_error(numeric)
     if value is None and len(numeric) > 1 and _counting(numeric):
         if not pool:
             _refuse_groups(frame[size], None, rest.drop(columns=numeric))
         return _from_matrix(frame[size], rest[numeric], 0), "error"
     if value is None and len(numeric) != 1:
-        raise InputError(f"choose the column of errors with --error: {columns.listed(rest)}")
+        raise InputError(f"choose the column of errors with --error: {columns.listed(numeric)}")
     value = numeric[0] if value is None else value
     if not pool:
         _refuse_groups(
@@ -98,7 +108,15 @@ def from_table(
         )
     names = {"n": size, "error": value, "replicate": label, "standard_error": spread}
     rows = {role: frame[name].array for role, name in names.items() if name is not None}
-    return pd.DataFrame(rows, frame.index), str(value)
+    return pd.DataFrame(rows | dict(_flags(rest.drop(columns=value))), frame.index), str(value)
+
+
+def _flags(frame: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+    """For each column such as converged, the rows that it marks as bad."""
+    for name in frame:
+        if (bad := FLAGS.get(columns.plain(name))) is not None:
+            truths = frame[name].astype(str).str.casefold().map(TRUTHS)
+            yield f"{MARKED}{name}", (truths == bad).to_numpy()
 
 
 def pick(frame: pd.DataFrame, name: Any, usual: Sequence[Sequence[str]], option: str) -> Any:
@@ -113,6 +131,12 @@ def pick(frame: pd.DataFrame, name: Any, usual: Sequence[Sequence[str]], option:
         if found:
             return found[0]
     return None
+
+
+def _named_like_an_error(names: Sequence[Any]) -> Any:
+    """The only name that ends in one, as test_mse does, and is no spread or count of it."""
+    found = [name for name in names if ERROR_ENDING.fullmatch(str(name))]
+    return found[0] if len(found) == 1 else None
 
 
 def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
@@ -148,20 +172,25 @@ def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) ->
     told_apart = label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates
     for name in rest:
         numeric = _mostly_numbers(rest[name])
-        if (name == "" and numeric) or not 2 <= rest[name].nunique() <= min(100, len(n) / 3):
+        if (name == "" and numeric) or columns.plain(name) in FLAGS:
+            continue
+        if not 2 <= rest[name].nunique() <= min(100, len(n) / 3):
             continue
         counts = rest[name].groupby([n.to_numpy(), rest[name].to_numpy()]).size()
         cells = counts.groupby(level=0)
-        if (counts.groupby(level=1).size() >= 3).sum() < 2:
+        # A setting has as many rows as its rivals at each n where it was run; an outcome has not.
+        even = (cells.min() >= 0.7 * cells.max()).all()
+        balanced = even and cells.size().max() >= 2
+        curves = (counts.groupby(level=1).size() >= 3).sum()
+        if curves < (1 if balanced else 2):
             continue
-        balanced = (cells.min() >= 0.7 * cells.max()).all()
         if numeric:
             levels = np.unique(pd.to_numeric(rest[name], errors="coerce"))
             numbering = len(levels) >= 5 and (np.diff(levels) == 1).all() and counts.max() == 1
-            crossed = cells.size().median() >= max(2, len(levels) / 2)
+            crossed = cells.size().max() >= len(levels) / 2
             if crossed and balanced and not (numbering and label is None):
                 raise _groups_error(rest[name])
-        elif (balanced or not told_apart) and not _counting(rest[name].unique()[:5].tolist()):
+        elif (even or not told_apart) and not _counting(rest[name].unique()[:5].tolist()):
             raise _groups_error(rest[name])
 
 

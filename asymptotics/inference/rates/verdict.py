@@ -75,10 +75,9 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
         return Verdict.REFUTED, f"the error falls {pace(tail)}, even allowing a lower-order term"
     agrees = excess(gap.value) <= TOLERANCE + 1.6 * gap.radius(0.975)
     if agrees and resolved(gap) and not bent:
-        return (
-            Verdict.SUPPORTED,
-            "the error falls at least as fast" if bound else "the slopes agree",
-        )
+        within = np.ceil(100 * (abs(gap.value) + gap.radius(0.975))) / 100 or 0.01
+        agreement = f"the slopes agree to within {within:.2f}"
+        return Verdict.SUPPORTED, "the error falls at least as fast" if bound else agreement
     last = ratio.contrast(ratio.slope_weights(ratio.start_of_last(1 / 4)))
     astray = excess(last.value) > TOLERANCE + last.radius(0.95)
     returning = not astray or (closing and last.value * gap.value > 0)
