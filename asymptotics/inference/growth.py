@@ -50,8 +50,7 @@ class Growth(Described):
 
     def points(self, label: str, colour: int = 0) -> Points:
         """The means with their intervals, against scale(n)."""
-        value, low, high = np.array([(m.value, m.low, m.high) for m in self.means.values()]).T
-        return Points(self.scale(list(self.samples)), value, label, colour, low, high, True)
+        return Estimate.points(self.scale(list(self.samples)), self.means.values(), label, colour)
 
     def describe(self) -> list[Block]:
         scale = {log_log: "log log n", np.log: "log n"}.get(self.scale, "scale(n)")

@@ -6,6 +6,7 @@ import numpy as np
 
 from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.inference.limit_laws import LimitCheck
+from asymptotics.inference.limit_trends import ERROR_RATE
 from asymptotics.reporting import Table
 from asymptotics.reporting.document import Cell
 
@@ -22,6 +23,10 @@ def judge_limits(checks: Mapping[str, LimitCheck], statistic: str, law: str) -> 
         f"{len(checks)} settings; the largest distance is {worst.distances[-1]}, where noise "
         f"alone can reach {worst.gaps[-1].floor():.2g}."
     )
+    if verdict is Verdict.REFUTED:
+        summary += f" Each refutation has an error rate of {ERROR_RATE:.1%}."
+    elif tails := [f"{name}: {check.tail}" for name, check in checks.items() if check.tail]:
+        summary += f" The tails are wrong at the last n in {len(tails)}, as in {tails[0]}."
     header = ["setting", "verdict", "last n", "distance", "size of the law's 5% test", "failed"]
     rows = [_row(name, check) for name, check in checks.items()]
     return Evidence(verdict, summary, distances, [Table(header, rows)])

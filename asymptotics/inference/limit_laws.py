@@ -12,6 +12,7 @@ from asymptotics.errors import InputError
 from asymptotics.inference import limit_trends
 from asymptotics.inference.evidence import Estimate, Evidence, Verdict
 from asymptotics.inference.laws import Discrepancy, Law, as_law
+from asymptotics.inference.limit_tails import Tail, region, wrong_tail
 from asymptotics.inference.limit_trends import Gap, Trend
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Points, Table
 from asymptotics.reporting.document import Described
@@ -22,12 +23,17 @@ if TYPE_CHECKING:
 
 LEVEL = 0.05
 QQ_LEVELS = np.concatenate([[0.01], np.linspace(0.025, 0.975, 39), [0.99]])
+HEAD_ROOM = 1.3  # for the legend
 REFERENCE_DRAWS = 20  # draws from a sampler, for each replicate of the statistic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LimitCheck(Described):
-    """A statistic at each of `sizes` against a law. Failed replicates are NaN in `samples`."""
+    """A statistic at each of `sizes` against a law. Failed replicates are NaN in `samples`.
+
+    `tail` is a tail probability that is clearly wrong at the last n. If the law is refuted, the
+    distance has not fallen since n = `since`.
+    """
 
     verdict: Verdict
     trend: Trend
@@ -36,6 +42,8 @@ class LimitCheck(Described):
     samples: Mapping[int, Array]
     gaps: tuple[Gap, ...]
     metric: str
+    tail: Tail | None
+    since: int | None
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -60,24 +68,41 @@ class LimitCheck(Described):
 
     @property
     def summary(self) -> str:
-        last = self.gaps[-1]
-        where = f"At n = {last.n:,} the distance to {self.name} is {self.distances[-1]}"
+        where = f"At n = {self.sizes[-1]:,} the distance to {self.name} is {self.distances[-1]}"
         failed = sum(int(np.isnan(sample).sum()) for sample in self.samples.values())
-        if self.verdict is Verdict.INCONCLUSIVE and last.failed > limit_trends.CLOSE / 2:
-            finding = "but too many replicates failed to decide"
-        elif self.trend == "approaching" and not self.verdict.holds:
-            finding = "and has been falling: larger n would show whether it vanishes"
-        elif self.trend == "unclear" and last.distance <= last.floor():
-            finding = "but so few replicates could hide a wrong law: use 400 or more"
-        else:
-            finding = {
-                "arrived": f"within the noise floor of {last.floor():.3f}",
-                "approaching": "small and still falling",
-                "stalled": "and it has stopped falling",
-                "drifting": "and the statistic is drifting further away",
-                "unclear": "above the noise: a wider range of n would show whether it falls",
-            }[self.trend]
+        finding = self._refutation(self.since) if self.since is not None else self._finding()
         return f"{where}, {finding}" + (f" ({failed} replicates failed)." if failed else ".")
+
+    def _refutation(self, since: int) -> str:
+        p = self.gaps[-1].p_value
+        chance = "p < 0.0001" if p < 1e-4 else f"p = {p:.4f}"
+        trend = "it has stopped falling" if self.trend == "stalled" else "the statistic is drifting"
+        return (
+            f"not 0 ({chance}). It was {self.distances[self.sizes.index(since)]} at n = {since:,}, "
+            f"and {trend}: even a fall as slow as 1/log n is rejected, at an error rate of "
+            f"{limit_trends.ERROR_RATE:.1%}" + (f". In the tails, {self.tail}" if self.tail else "")
+        )
+
+    def _finding(self) -> str:
+        last = self.gaps[-1]
+        if not self.verdict.holds and last.failed > limit_trends.CLOSE / 2:
+            return "but too many replicates failed to decide"
+        if self.tail:
+            return (
+                f"{'but' if last.distance <= last.floor() else 'and'} the tails are wrong, at an "
+                f"error rate of {limit_trends.ALPHA:.1%}: {self.tail}. Either the law is wrong, "
+                "or its tails need a larger n"
+                + (" (the distance has been falling)" if self.trend == "approaching" else "")
+            )
+        if self.trend == "arrived":
+            return f"within the noise floor of {last.floor():.3f}"
+        if self.verdict.holds:
+            return "small and still falling"
+        if self.trend == "approaching":
+            return "and has been falling: larger n would show whether it vanishes"
+        if last.distance <= last.floor():
+            return "but so few replicates could hide a wrong law: use 400 or more"
+        return "above the noise: a wider range of n would show whether it falls"
 
     def qq_plot(self) -> Plot:
         limit, finished = self.law.quantile(QQ_LEVELS), self._finished()
@@ -99,7 +124,8 @@ class LimitCheck(Described):
         floor = Band(self.sizes, np.zeros(len(floors)), floors, "noise floor")
         points = Estimate.points(self.sizes, self.distances, f"distance to {self.name}")
         label = f"{self.metric} distance"
-        return Plot([floor, points], "n", label, x_scale="log", y_limits=(0, None))
+        top = HEAD_ROOM * max(*floors, *(distance.high for distance in self.distances))
+        return Plot([floor, points], "n", label, x_scale="log", y_limits=(0, top))
 
     def figure(self, title: str = "") -> Figure:
         """The QQ plot and the distance against n. With a title, the summary is their caption."""
@@ -117,12 +143,11 @@ class LimitCheck(Described):
                 self.samples.items(), self.distances, self.gaps, sizes, strict=True
             )
         ]
-        low, high = self.acceptance
-        rejects = f"above {high:.4g}" if low == -np.inf else f"outside [{low:.4g}, {high:.4g}]"
         header = ["n", "replicates", "failed", "distance", "noise floor", "size of the 5% test"]
         caption = (
             f"{self.metric} distance. An exact law exceeds the noise floor once in 1,000. "
-            f"The 5% test rejects {rejects}."
+            "The interval already allows for noise, so compare it with 0, not with the floor. "
+            f"The 5% test rejects {region(*self.acceptance)}."
         )
         numbers = {"trend": self.trend, "distance": self.distances[-1], "true_size": sizes[-1]}
         details: list[Block] = [self.figure(), Table(header, rows, caption)]
@@ -150,7 +175,12 @@ def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law
     discrepancy, quantiles = Discrepancy.against(limit), limit.quantile(limit_trends.LEVELS)
     gaps = [Gap.of(n, sample, discrepancy, quantiles) for n, sample in draws.items()]
     metric = "Lévy" if discrepancy.slack else "Kolmogorov"
-    return LimitCheck(*limit_trends.judge(gaps), name, limit, draws, tuple(gaps), metric)
+    verdict, trend, since = limit_trends.judge(gaps)
+    last = draws[max(draws)]
+    tail = wrong_tail(last[~np.isnan(last)], limit)
+    if tail and verdict.holds:
+        verdict = Verdict.INCONCLUSIVE
+    return LimitCheck(verdict, trend, name, limit, draws, tuple(gaps), metric, tail, since)
 
 
 def check_limit(

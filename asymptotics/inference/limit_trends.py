@@ -17,6 +17,7 @@ from asymptotics.inference.laws import Discrepancy
 Trend = Literal["arrived", "approaching", "stalled", "drifting", "unclear"]
 
 ALPHA = 0.001
+ERROR_RATE = 2 * ALPHA  # of a refutation, which either of two distances may give
 RESOLUTION = 0.1  # a noise floor above this has too little power to support a law
 CLOSE = 0.05  # a falling distance below this supports it
 WINDOW = 4  # the least ratio of sizes over which a trend is read
@@ -63,30 +64,38 @@ class Gap:
         return float(kstwobign.isf(alpha)) / self.count**0.5 + self.failed
 
     @property
+    def p_value(self) -> float:
+        """The chance that an exact law gives such a distance, failures at their worst."""
+        return float(kstwobign.sf((self.distance - self.failed) * self.count**0.5))
+
+    @property
     def excess(self) -> Array:
         """Kolmogorov's and Kuiper's distances, less their root mean square under an exact law."""
         squares = np.array([self.distance, self.above + self.below]) ** 2
         return np.sqrt(np.maximum(squares - np.array([0.82, 1.64]) / self.count, 0))
 
 
-def judge(gaps: list[Gap]) -> tuple[Verdict, Trend]:
+def judge(gaps: list[Gap]) -> tuple[Verdict, Trend, int | None]:
+    """A refutation comes with the n since which the distance has not fallen."""
     last = gaps[-1]
     starts = [gap for gap in gaps if WINDOW * gap.n <= last.n]
     if last.distance <= last.floor():
         powerful = last.floor() + last.failed <= RESOLUTION
-        return (Verdict.SUPPORTED, "arrived") if powerful else (Verdict.INCONCLUSIVE, "unclear")
+        if powerful:
+            return Verdict.SUPPORTED, "arrived", None
+        return Verdict.INCONCLUSIVE, "unclear", None
     critical = norm.isf(ALPHA / max(len(starts), 1))
     for start in starts:
         closing = any(_closing(gap, last) for gap in gaps if start.n <= gap.n < last.n)
         if not closing and _lag(start, last, _decay(start, last)).max() > critical:
             moving = _lag(start, last, 1).max() > critical or _shift_change(start, last) > critical
             if moving or _settled(start, last):
-                return Verdict.REFUTED, "drifting" if moving else "stalled"
+                return Verdict.REFUTED, "drifting" if moving else "stalled", start.n
     if not any(_closing(start, last) for start in starts):
-        return Verdict.INCONCLUSIVE, "unclear"
+        return Verdict.INCONCLUSIVE, "unclear", None
     on_pace = last.excess[0] <= _decay(starts[-1], last) * starts[-1].excess[0]
     close = on_pace and last.excess[0] + last.failed <= CLOSE
-    return Verdict.SUPPORTED if close else Verdict.INCONCLUSIVE, "approaching"
+    return Verdict.SUPPORTED if close else Verdict.INCONCLUSIVE, "approaching", None
 
 
 def _decay(start: Gap, last: Gap) -> float:

@@ -4,6 +4,7 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.inference.laws import as_law
+from asymptotics.inference.limit_tails import Tail, wrong_tail
 
 SIZES = [100, 1000, 10_000]
 HALF_CHI2 = asy.mixture((0.5, 0), (0.5, stats.chi2(1)))
@@ -41,10 +42,59 @@ def test_verdicts(statistic, law, verdict, trend):
 
 def test_a_true_limit_survives_replicates_enough_for_a_ks_test_to_reject_it():
     rng = np.random.default_rng(0)
-    samples = {n: (rng.gamma(n, size=200_000) - n) / np.sqrt(n) for n in (5, 25, 125)}
-    check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[125], "norm")
+    samples = {n: (rng.gamma(n, size=400_000) - n) / np.sqrt(n) for n in (5, 25, 125, 625)}
+    early = asy.compare_to_law({n: samples[n] for n in (5, 25)}, stats.norm())
+    assert (early.verdict, early.trend) == ("inconclusive", "approaching") and early.tail
+    check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[625], "norm")
     assert test.pvalue < 1e-6 and check.distances[-1].value == pytest.approx(test.statistic)
     assert (check.verdict, check.trend) == ("supported", "approaching")
+
+
+@pytest.mark.parametrize("law", [stats.t(5), stats.norm(scale=1.2**0.5)])
+def test_a_law_with_wrong_tails_is_not_supported(law):
+    check = asy.check_limit(standardised, law, SIZES, reps=2000)
+    assert check.verdict == "inconclusive" and "the tails are wrong" in check.summary
+    assert "tails are wrong" in asy.judge_limits({"a": check}, "T", "it").summary
+
+
+@pytest.mark.parametrize(
+    ("law", "outlier", "where"),
+    [
+        (stats.norm(), -9, "below −2.326"),
+        (stats.norm(), 9, "above 2.326"),
+        (stats.uniform(), 0, "below 0.01"),
+        (HALF_CHI2, 99, "above 5.412"),
+    ],
+)
+def test_a_few_outliers_in_one_tail_are_seen(law, outlier, where):
+    sample = as_law(law).quantile((np.arange(2000) + 0.5) / 2000)
+    assert asy.compare_to_law({100: sample}, law).verdict == "supported"
+    sample[::40] = outlier
+    check = asy.compare_to_law({100: sample}, law)
+    assert (check.verdict, check.trend) == ("inconclusive", "arrived") and where in check.summary
+
+
+def test_a_tail_is_tested_as_scipy_would_and_allows_for_the_laws_own_draws():
+    sample = np.arange(1000) / 1000 + 0.0305
+    exact = Tail.of(sample, as_law(stats.uniform()), -np.inf, 0.95)
+    assert exact.p_value == pytest.approx(2 * stats.binomtest(80, 1000, 0.05, "greater").pvalue)
+    rng = np.random.default_rng(0)
+    tails = [wrong_tail(rng.normal(size=5000), as_law(rng.normal(size=300))) for _ in range(100)]
+    assert sum(tail is not None for tail in tails) <= 1
+
+
+@pytest.mark.parametrize("nudge", [-1e-9, 0, 1e-9])
+def test_an_atom_may_fall_on_either_side_of_a_critical_value(nudge):
+    sample = np.random.default_rng(0).poisson(2, 20_000) + nudge
+    assert wrong_tail(sample, as_law(stats.poisson(2))) is None
+
+
+def test_a_refutation_gives_both_distances_and_its_error_rate():
+    check = asy.check_limit(standardised, stats.norm(scale=2), SIZES, reps=2000)
+    assert f"{check.distances[0]} at n = 100," in check.summary and "p < 0.0001" in check.summary
+    for summary in (check.summary, asy.judge_limits({"a": check}, "T", "it").summary):
+        assert "error rate of 0.2%" in summary
+    assert check.distance_plot().y_limits[1] > 1.2 * max(d.high for d in check.distances)
 
 
 def test_a_law_that_is_still_changing_has_not_stalled():
