@@ -16,7 +16,7 @@ BATCH = 2**18  # values of the process held at once
 ROUNDING = 1e-10  # eigenvalues below this share of the largest count as zero
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class GaussianProcess:
     """G = factor @ Z on a grid, with Z standard normal and `factor` of shape (points, rank).
 
@@ -63,6 +63,13 @@ class GaussianProcess:
         # The symmetric root is unique, so draws do not depend on the signs that LAPACK picks.
         root = (vectors[:, kept] * np.sqrt(values[kept])) @ vectors[:, kept].T
         return cls(scale[:, None] * root, tuple(pieces))
+
+    @property
+    def name(self) -> str:
+        return f"Gaussian process at {len(self.factor):,} points on {len(self.pieces)} curve(s)"
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
 
     @property
     def deviations(self) -> Array:

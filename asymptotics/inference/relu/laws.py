@@ -20,13 +20,14 @@ from asymptotics.inference.relu.inputs import quantile_nodes
 from asymptotics.inference.relu.tangents import tangent_bases
 from asymptotics.inference.suprema import MAX_POINTS, GaussianProcess
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
+from asymptotics.reporting.document import Block, Described, Table, Text
 
 MAX_CONES = 2000
 TINY = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class ExtraUnitLaw:
+@dataclass(frozen=True, eq=False, repr=False)
+class ExtraUnitLaw(Described):
     """χ² with `df` degrees of freedom, plus an independent sup G²."""
 
     df: int
@@ -40,6 +41,18 @@ class ExtraUnitLaw:
         starts = len(self.process.pieces) * stats.chi2.sf(gain, self.df + 1)
         crossings = 2 * self.process.length / np.pi * stats.chi2.pdf(gain, self.df + 2)
         return np.minimum(starts + crossings, 1)
+
+    def describe(self) -> list[Block]:
+        gains = stats.chi2.isf([0.05, 0.01, 1e-3, 1e-4], self.df + 1).round()
+        row = ["Davies's bound on P(gain > u)", *(f"{p:.2g}" for p in self.davies_bound(gains))]
+        law = f"χ² with {self.df} degree(s) of freedom plus an independent sup G²"
+        return [
+            Text(f"The gain tends to {law}, where G is a {self.process.name}."),
+            Table(["u", *(f"{u:g}" for u in gains)], [row]),
+        ]
+
+    def __repr__(self) -> str:
+        return f"<ExtraUnitLaw: χ²({self.df}) + sup G², for a {self.process.name}>"
 
 
 def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 60) -> ExtraUnitLaw:
