@@ -54,6 +54,7 @@ class Claim:
     settings: Any = None
     paper: str = ""  # by default, the first line of the docstring of its package or file
     file: str = ""  # set when it is read from a user's file
+    installed: bool = False  # set when it is found in an installed paper
 
     def __post_init__(self) -> None:
         if not isinstance(self.control, Control):

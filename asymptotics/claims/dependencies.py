@@ -84,4 +84,4 @@ def _heights(x: Array, edges: Sequence[tuple[int, int]]) -> Array:
         trial = y.copy()
         trial[x == column] = rng.permutation(rows)[: np.sum(x == column)]
         y = min(trial, y, key=cost)
-    return 0.5 - (y + 0.5) / rows
+    return -np.unique(y, return_inverse=True)[1].astype(float)  # no row is left empty

@@ -62,7 +62,8 @@ def _installed() -> Iterator[Claim]:
             for module in pkgutil.iter_modules(package.__path__)
             for claim in _in_module(paper.name, package.__name__, module.name)
         }
-        yield from (_of(package, claim) for claim in sorted(claims.values(), key=_reading_order))
+        for claim in sorted(claims.values(), key=_reading_order):
+            yield replace(_of(package, claim), installed=True)
 
 
 def _of(source: ModuleType, claim: Claim) -> Claim:

@@ -1,10 +1,13 @@
 """The report and the errata of an audit."""
 
+import shlex
+from pathlib import Path
+
 from asymptotics.claims import dependencies
 from asymptotics.claims.results import Audit, ClaimResult
-from asymptotics.inference.evidence import Verdict
-from asymptotics.reporting import Block, Bullets, Code, Figure, Heading, Text, literal
-from asymptotics.reporting.document import Document, Section
+from asymptotics.inference.evidence import Estimate, Verdict
+from asymptotics.reporting import Block, Bullets, Code, Figure, Heading, Table, Text, literal
+from asymptotics.reporting.document import Document, Link, Section
 
 LEGEND = (
     "Proved: every algebraic step was checked exactly. Supported: a test with the power to refute "
@@ -16,6 +19,10 @@ LEGEND = (
 ARROWS = (
     "An arrow leads from a claim to one whose proof uses it. * marks a claim that rests on one "
     "that is false as written, and so needs its repair."
+)
+NO_DESIGN = (
+    "This claim has no design, so the errata cannot say what was simulated. Before you send them, "
+    "describe the model and the statistic in Claim(design=…)."
 )
 
 
@@ -31,6 +38,7 @@ def report(audit: Audit) -> Document:
         first, *rest = claim.describe()
         false = literal(", ".join(dependencies.repaired(results, claim.id)))
         note = [Text(f"Its proof needs the repair of {false}.", "unsure")] if false else []
+        note += [Text(NO_DESIGN, "unsure")] if _undescribed(claim) else []
         paper = Text(literal(f"{claim.paper} ({claim.id})" if claim.paper else claim.id))
         sections.append(
             Section(claim.title, [paper, first, *note, *rest], claim.id, claim.verdict.badge)
@@ -42,7 +50,13 @@ def report(audit: Audit) -> Document:
         ", ".join(f"{name} {version}" for name, version in audit.versions.items()) + ".",
     ]
     about = Section("This run", [Bullets(facts)])
-    return Document("Do the theorems hold?", [*audit.describe(), Text(LEGEND)], [*sections, about])
+    tables = [_summary(paper, claims) for paper, claims in _by_paper(audit).items()]
+    return Document("Do the theorems hold?", [*tables, Text(LEGEND)], [*sections, about])
+
+
+def _summary(paper: str, claims: list[ClaimResult]) -> Table:
+    rows = [(Link(claim.title, claim.id), claim.verdict.badge, claim.summary) for claim in claims]
+    return Table(["Claim", "Verdict", "Finding"], rows, literal(paper))
 
 
 def errata(audit: Audit) -> Document:
@@ -53,35 +67,60 @@ def errata(audit: Audit) -> Document:
         false = [claim for claim in claims if claim.verdict is Verdict.REFUTED]
         holding = sum(claim.verdict.holds for claim in claims)
         count = f"Of the {len(claims)} statements checked, {holding} held and {len(false)} did not."
-        listed = [f"{claim.title}. {claim.summary}" for claim in false]
+        listed = [claim.finding for claim in false]
         blocks += [Heading(literal(paper or "Claims")), Text(count), Bullets(listed)]
         sections += [Section(claim.title, _erratum(claim), claim.id) for claim in false]
-    blocks.append(
-        Text(
-            "Each statement below fails as we read it, in the example given. A repair follows, "
-            "checked by the same program. We would be glad to hear of any that we have misread."
-        )
-    )
+    if sections:
+        blocks += [
+            Text(
+                "Each statement below fails as we read it. A repair follows, checked by the same "
+                "program. We would be glad to hear of any that we have misread."
+            ),
+            Text(
+                f"The commands need nn-asymptotics {audit.versions.get('nn-asymptotics', '')}. "
+                "Brackets after a simulated number hold its 95% Monte Carlo interval."
+            ),
+        ]
     return Document("Errata", blocks, sections)
 
 
 def _erratum(claim: ClaimResult) -> list[Block]:
-    control = claim.control
+    control, file = claim.control, literal(Path(claim.file).name)
+    design = [Text(f"The simulated example is not described here: see {file or 'its code'}.")]
     return [
         Heading("As written"),
         *claim.statement,
         *([Bullets(claim.assumptions)] if claim.assumptions else []),
         Heading("Why it fails"),
         Text(claim.summary, "bad"),
-        *claim.design,
+        *(design if _undescribed(claim) else claim.design),
         *claim.evidence.workings(),
         Heading("Repair"),
         *control.statement,
         *control.evidence.describe(),
         *([Heading("What survives"), *claim.survives] if claim.survives else []),
         Heading("To reproduce it"),
-        Code(claim.replay),
+        *_replay(claim),
     ]
+
+
+def _replay(claim: ClaimResult) -> list[Block]:
+    """For a reader on another machine, who has the claim's file but not its folder."""
+    if not claim.file:
+        return [Code(claim.replay)]
+    name = Path(claim.file).name
+    words = [word.replace(f"{claim.file}::", f"{name}::") for word in shlex.split(claim.replay)]
+    needs = f"Run this beside {literal(name)}, the file that defines the check."
+    return [
+        Text(f"{needs} If it did not come with this page, ask for it."),
+        Code(shlex.join(words)),
+    ]
+
+
+def _undescribed(claim: ClaimResult) -> bool:
+    """A simulation refutes it, and nothing says of what. An exact witness speaks for itself."""
+    simulated = any(isinstance(number, Estimate) for number in claim.evidence.numbers.values())
+    return claim.verdict is Verdict.REFUTED and simulated and not claim.design
 
 
 def _by_paper(audit: Audit) -> dict[str, list[ClaimResult]]:

@@ -57,6 +57,11 @@ class ClaimResult(Described):
     survives: Many[Block] = ()
     remarks: Many[Block] = ()
     broken_hypotheses: Many[str] = ()
+    file: str = ""  # that `replay` needs, unless the claim is installed
+
+    @property
+    def finding(self) -> str:
+        return f"{self.title.rstrip('.')}. {self.summary}"
 
     def describe(self) -> list[Block]:
         rests_on = Text(f"Its proof rests on {literal(', '.join(self.rests_on))}.")
@@ -98,7 +103,7 @@ class Audit(Described):
 
     def describe(self) -> list[Block]:
         rows = [
-            (Link(literal(claim.id), claim.id), claim.verdict.badge, claim.summary)
+            (Link(literal(claim.id), claim.id), claim.verdict.badge, claim.finding)
             for claim in self.claims
         ]
         return [Table(["Claim", "Verdict", "Finding"], rows)]

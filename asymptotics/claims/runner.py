@@ -63,8 +63,13 @@ def verify(
     return Audit(results, seed, profile, when, seconds, count, versions, shown)
 
 
+def _file(claim: Claim) -> str:
+    """A claim that was passed as an object does not know its file, so the reader must name it."""
+    return claim.file or ("" if claim.installed else "FILE.py")
+
+
 def _replay(claim: Claim, run: Run, changes: Mapping[str, Any]) -> str:
-    name = f"{claim.file}::{claim.id}" if claim.file else claim.id
+    name = claim.id if claim.installed else f"{_file(claim)}::{claim.id}"
     words = ["asymptotics", "verify", name, "--seed", str(run.seed), "--profile", run.profile]
     for key in (key for key in changes if key in settings.names(claim.settings)):
         words += ["--set", f"{key}={settings.text(changes[key])}"]
@@ -106,6 +111,7 @@ def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
         survives=_blocks(claim.survives),
         remarks=_blocks(claim.remarks),
         broken_hypotheses=broken,
+        file=_file(claim),
     )
 
 

@@ -15,6 +15,7 @@ from asymptotics.inference.formulas import parse
 from asymptotics.inference.laws import as_law, law_name
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.reporting.document import Described
 
 LAW = re.compile(r"\s*(?:scipy\.)?(?:stats\.)?(\w+)\s*(?:\((.*)\))?\s*")
 
@@ -69,7 +70,12 @@ def read_like(default: Any, value: Any, name: str) -> Any:
             return _law(value)
         if isinstance(default, int | float) and not isinstance(default, bool):
             return _number(value, whole=isinstance(default, int))
-        return _structure(default, json.loads(value))
+        if default and isinstance(default, tuple) and {*map(type, default)} <= {int, float}:
+            return _numbers(value)
+        return _structure(default, json.loads(value.lower() if type(default) is bool else value))
+    except json.JSONDecodeError as error:
+        like = text(default)[:200]
+        raise InputError(f"cannot set {name} to {value[:60]!r}: it must be like {like}") from error
     except (ValueError, TypeError, IndexError, RecursionError) as error:
         raise InputError(f"cannot set {name} to {value[:60]!r}: {error}") from error
 
@@ -84,9 +90,11 @@ def text(value: Any) -> str:
         w = value.w[:, 0]
         units = {"kinks": value.kinks, "slopes": value.a * abs(w), "sides": np.sign(w)}
         return json.dumps({**units, "beta": value.beta}, default=np.ndarray.tolist)
+    if isinstance(value, ReluNetwork):
+        return json.dumps(dataclasses.asdict(value), default=np.ndarray.tolist)
     if isinstance(value, bool | tuple | list | dict):
         return json.dumps(value, default=str)
-    return str(value)
+    return repr(value) if isinstance(value, Described) else str(value)
 
 
 def formula_latex(formula: Any) -> str:
@@ -102,6 +110,23 @@ def _number(text: str, whole: bool = False) -> float:
     if whole and value % 1:
         raise ValueError("it must be a whole number")
     return int(value) if whole else value
+
+
+def _parameter(text: str) -> float:
+    """A whole number is an int, as the n of binom(n, p) must be."""
+    value = _number(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    """1,2,10 with or without brackets."""
+    listed = text.strip()
+    if listed[:1] + listed[-1:] in ("[]", "()"):
+        listed = listed[1:-1]
+    parts = [part.strip() for part in listed.split(",") if part.strip()]
+    if any(re.fullmatch("0[0-9]+", part) for part in parts):
+        raise ValueError("commas separate the numbers, so write 1,000 as 1000")
+    return tuple(map(_parameter, parts))
 
 
 def _sequence(text: str) -> Any:
@@ -122,8 +147,8 @@ def _law(text: str) -> Any:
         raise ValueError("it must be a scipy law, such as t(3) or uniform(-1, 2)")
     parts = [part.rpartition("=") for part in (call[2] or "").split(",") if part.strip()]
     law = family(
-        *(_number(value) for key, _, value in parts if not key),
-        **{key.strip(): _number(value) for key, _, value in parts if key},
+        *(_parameter(value) for key, _, value in parts if not key),
+        **{key.strip(): _parameter(value) for key, _, value in parts if key},
     )
     as_law(law)
     return law
@@ -131,7 +156,9 @@ def _law(text: str) -> Any:
 
 def _structure(default: Any, value: Any) -> Any:
     if isinstance(default, TanhNetwork | ReluNetwork):
-        build = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
+        build: Any = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
+        if isinstance(default, ReluNetwork) and isinstance(value, dict) and "w" in value:
+            build = ReluNetwork
         with suppress(IndexError, TypeError):
             network = build(**value) if isinstance(value, dict) else build(value)
             if network.inputs:

@@ -1,16 +1,18 @@
 """Users' own claim files, changed settings, and the pages that an audit makes."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 import sympy
+from matplotlib.figure import Figure
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.claims import settings
+from asymptotics.claims import pages, settings
 from asymptotics.inference.orders import n
+from asymptotics.reporting import html
 from verify.ho_dinh.design import DESIGN
 
 PAPER = '''"""My paper."""
@@ -60,6 +62,45 @@ def test_a_file_of_claims_gets_the_report_the_errata_and_a_replay(command, paper
     assert (out / "errata.pdf").read_bytes().startswith(b"%PDF")
     again = command(*shlex.split(theorem["replay"])[1:], "--jobs", 1, "--out", out, "--json")
     assert [claim["evidence"] for claim in again.json["claims"]] == [theorem["evidence"]]
+
+
+def test_the_errata_name_the_file_and_replay_from_its_folder(command, paper, monkeypatch):
+    (section,) = pages.errata(asy.verify(f"{paper}::lemma", jobs=1)).sections
+    needs, replay = section.blocks[-2:]
+    assert "my paper.py" in needs.text and str(paper.parent) not in replay.text
+    monkeypatch.chdir(paper.parent)
+    again = command(*shlex.split(replay.text)[1:], "--jobs", 1, "--out", "out", "--json")
+    assert again.json["claims"][0]["verdict"] == "refuted"
+
+
+@pytest.mark.parametrize("design", ["", "Normal draws."])
+def test_a_simulated_refutation_needs_a_design(paper, design):
+    lemma, true = asy.find_claims(paper)
+    control = asy.Control("Root n.", true.experiment)
+    false = replace(true, experiment=true.control.experiment, control=control, design=design or ())
+    audit = asy.verify(lemma, false, jobs=1)
+    report, errata = html.page(pages.report(audit)), html.page(pages.errata(audit))
+    assert report.count("has no design") == errata.count("not described here") == (not design)
+    assert design in errata
+
+
+def test_the_summary_has_titles_and_the_graph_is_one_row_with_arrowheads(paper):
+    audit = asy.verify(paper, jobs=1)
+    report = pages.report(audit)
+    assert [row[0].text for row in report.blocks[0].rows] == ["Lemma", "Theorem"]
+    assert "Lemma. " in str(audit)
+    ax = report.plots()[0].draw(Figure().subplots())
+    ax.figure.draw_without_rendering()
+    _, target, arrow = ax.texts
+    tip = arrow.arrow_patch.get_window_extent().x1
+    assert tip < target.get_window_extent().x0 and ax.figure.get_figheight() < 1.5
+
+
+def test_a_network_of_several_inputs_is_replayed_from_one_line():
+    relu = asy.ReluNetwork(np.array([[1.0, -2.0]]), np.ones(1), np.array([3.0]), 1)
+    text, x = settings.text(relu), np.array([[1, 0.2], [0, 3]])
+    assert "\n" not in text + settings.text(asy.mixture((1, 0)))
+    assert settings.read_like(relu, text, "relu")(x) == pytest.approx(relu(x))
 
 
 def test_a_design_that_breaks_a_hypothesis_refutes_nothing(paper):
