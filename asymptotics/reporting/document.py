@@ -135,9 +135,12 @@ class Section:
 
 @record
 class Document:
+    """If it is `projected`, its blocks make a slide and each section follows on a new page."""
+
     title: str
     blocks: Many[Block] = ()
     sections: Many[Section] = ()
+    projected: bool = False
 
     def plots(self) -> list[Plot]:
         blocks = [block for section in self.sections for block in section.blocks]

@@ -1,6 +1,8 @@
 """Draw plots with matplotlib, leaving its settings as they were."""
 
 import io
+import re
+import textwrap
 from functools import lru_cache
 from typing import Any
 
@@ -9,12 +11,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cbook import is_math_text
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import AutoLocator, LogLocator, NullFormatter, NullLocator
 
 from asymptotics.errors import InputError
+from asymptotics.reporting.document import literal
 from asymptotics.reporting.plots import Band, Cloud, Contours, Graph, Layer, Line, Plot, Points
 
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe–Ito
@@ -22,7 +26,8 @@ GREY = "#777777"
 MARKERS = "os^Dv<>"
 CROWD = 50  # more points than this are drawn small and faint
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-SIZE, WIDE = (4.8, 3.7), (9.6, 4.2)
+WIDTH, HEIGHT, WIDE_HEIGHT, PROJECTED_HEIGHT = 4.8, 3.7, 4.2, 3.1
+TITLE_LENGTH = 40  # characters in a line of a projected title
 TONES = {  # ink and wash, as in the style sheet
     "strong": ("#004f7c", "#e1f0f9"),
     "good": ("#00624a", "#e0f4ed"),
@@ -39,6 +44,16 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "asymptotics",
 }
+PROJECTED: dict[Any, Any] = {
+    "font.size": 12,
+    "axes.titlesize": 12.5,
+    "legend.fontsize": 11,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.25,
+    "legend.borderpad": 0.2,
+    "legend.borderaxespad": 0.3,
+}
 
 
 def draw(plot: Plot, ax: Axes | None = None, own: bool = False) -> Axes:
@@ -47,12 +62,13 @@ def draw(plot: Plot, ax: Axes | None = None, own: bool = False) -> Axes:
         from matplotlib import pyplot
 
         own = True
-        _, ax = pyplot.subplots(figsize=WIDE if plot.wide else SIZE, layout="constrained")
-    ax.set(xscale=plot.x_scale, yscale=plot.y_scale, xlabel=plot.x_label, ylabel=plot.y_label)
+        _, ax = pyplot.subplots(figsize=_size(plot), layout="constrained")
+    ax.set(xscale=plot.x_scale, yscale=plot.y_scale)
+    ax.set(xlabel=_settable(plot.x_label), ylabel=_settable(plot.y_label))
     for layer in plot.layers:
         _draw_layer(layer, ax)
     if plot.title:
-        ax.set_title(plot.title)
+        ax.set_title(_title(plot))
     if plot.x_limits != (None, None):
         ax.set_xlim(*plot.x_limits)
     if plot.y_limits != (None, None):
@@ -60,6 +76,8 @@ def draw(plot: Plot, ax: Axes | None = None, own: bool = False) -> Axes:
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":
             _mark_logarithmic(axis)
+    if plot.x_ticks:
+        ax.set_xticks([x for x, _ in plot.x_ticks], [_settable(text) for _, text in plot.x_ticks])
     if ax.get_legend_handles_labels()[0]:
         ax.legend(framealpha=0.8, edgecolor="none").set_in_layout(False)
     if own and plot.legend_below:
@@ -80,15 +98,40 @@ def image(plot: Plot, kind: str) -> bytes:
     """The plot as an "svg", "pdf" or "png" file."""
     file = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-    with matplotlib.style.context(["default", STYLE]):
+    with matplotlib.style.context(["default", STYLE, PROJECTED if plot.projected else {}]):
         figure = _laid_out(plot)
         figure.savefig(file, format=kind, dpi=300 if kind == "png" else 150, metadata=undated)
     return file.getvalue()
 
 
+def _size(plot: Plot) -> tuple[float, float]:
+    height = PROJECTED_HEIGHT if plot.projected else WIDE_HEIGHT if plot.wide else HEIGHT
+    return WIDTH * (1 + plot.wide), height
+
+
+def _title(plot: Plot) -> str:
+    if not plot.projected or is_math_text(plot.title):
+        return _settable(plot.title)
+    return textwrap.fill(plot.title, TITLE_LENGTH * (1 + plot.wide), max_lines=2, placeholder=" …")
+
+
+@lru_cache(maxsize=1024)
+def _settable(text: str) -> str:
+    """A label that cannot be set shows as it was typed: a slip must not cost the report."""
+    if not is_math_text(text):
+        return text
+    braced = re.sub(r"\\sqrt(?![a-zA-Z])\s*(\w|\\[a-zA-Z]+(?![a-zA-Z{]))", r"\\sqrt{\1}", text)
+    try:
+        for line in filter(is_math_text, braced.split("\n")):
+            check_label(line)
+    except InputError:
+        return literal(text)
+    return braced
+
+
 def _laid_out(plot: Plot) -> Figure:
     """A figure with no layout engine, which would have `savefig` draw everything twice."""
-    figure = Figure(figsize=WIDE if plot.wide else SIZE, dpi=72, layout="constrained")
+    figure = Figure(figsize=_size(plot), dpi=72, layout="constrained")
     FigureCanvasAgg(figure)
     draw(plot, figure.subplots(), own=True)
     ConstrainedLayoutEngine().execute(figure)
@@ -127,12 +170,12 @@ def _draw_layer(layer: Layer, ax: Axes) -> None:
         return
     if isinstance(layer, Contours):
         filled = ax.contourf(layer.x, layer.y, np.array(layer.z), levels=12, cmap="viridis")
-        ax.figure.colorbar(filled, ax=ax, label=layer.label)
+        ax.figure.colorbar(filled, ax=ax, label=_settable(layer.label))
         return
     colour = GREY if layer.colour is None else PALETTE[layer.colour % len(PALETTE)]
     # matplotlib hides labels that start with an underscore.
     label = f" {layer.label}" if layer.label.startswith("_") else layer.label
-    look: dict[str, Any] = {"color": colour, "label": label}
+    look: dict[str, Any] = {"color": colour, "label": _settable(label)}
     match layer:
         case Line():
             ax.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=1.6, **look)
@@ -155,14 +198,21 @@ def _draw_graph(graph: Graph, ax: Axes) -> None:
         ink, wash = TONES[node.tone]
         box = {"boxstyle": "round,pad=0.35", "facecolor": wash, "edgecolor": ink}
         look: dict[str, Any] = {"color": ink, "ha": "center", "va": "center", "size": 9.5}
-        boxes.append(ax.text(node.x, node.y, node.label, bbox=box, **look).get_bbox_patch())
+        boxes.append(
+            ax.text(node.x, node.y, _settable(node.label), bbox=box, **look).get_bbox_patch()
+        )
     for a, b in graph.edges:
         source, target = graph.nodes[a], graph.nodes[b]
         false = source.tone == "bad"
         arrow = {"arrowstyle": "-|>", "patchA": boxes[a], "patchB": boxes[b]}
         line = {"color": PALETTE[1] if false else GREY, "linestyle": "--" if false else "-"}
+        # An arrow can stop at a box only if it is drawn after it.
         ax.annotate(
-            "", (target.x, target.y), (source.x, source.y), arrowprops=arrow | line, zorder=2
+            "", (target.x, target.y), (source.x, source.y), arrowprops=arrow | line, zorder=4
         )
-    ax.set(xlim=(-0.6, max(node.x for node in graph.nodes) + 0.6), ylim=(-0.52, 0.52))
+    heights = [node.y for node in graph.nodes]  # a row is one unit high
+    low, high = min(heights) - 0.5, max(heights) + 0.5
+    ax.set(xlim=(-0.6, max(node.x for node in graph.nodes) + 0.6), ylim=(low, high))
+    if isinstance(ax.figure, Figure) and len(ax.figure.axes) == 1:
+        ax.figure.set_figheight(0.4 + 0.65 * (high - low))
     ax.set_axis_off()

@@ -28,7 +28,8 @@ def typeset(document: Document) -> bytes:
     for section in document.sections:
         title = [*_prose(section.title + " "), *(_prose(section.badge) if section.badge else [])]
         blocks += [{"kind": "section", "text": title}, *map(_block, section.blocks)]
-    data = json.dumps({"title": _prose(document.title), "blocks": blocks})
+    title = _prose(document.title)
+    data = json.dumps({"title": title, "blocks": blocks, "projected": document.projected})
     template = files("asymptotics.reporting").joinpath("templates/report.typ").read_bytes()
     return typst.compile(template, sys_inputs={"document": data}, ignore_system_fonts=True)
 

@@ -108,6 +108,8 @@ class Plot:
     y_limits: tuple[float | None, float | None] = (None, None)
     wide: bool = False  # takes the place of two
     legend_below: bool = False  # for a legend that would hide the data
+    x_ticks: Many[tuple[float, str]] = ()  # places and labels, instead of the usual ones
+    projected: bool = False  # in type for the back of a room
 
     def draw(self, ax: "Axes | None" = None) -> "Axes":
         """Draw on `ax`, or on a new pyplot figure."""

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.reporting import Figure, Formula, Line, Plot, Table, Text, html, literal
+from asymptotics.reporting import Contours, Figure, Formula, Line, Plot, Table, Text, html, literal
 from asymptotics.reporting.document import Document, spans
+from asymptotics.reporting.drawing import image
 from asymptotics.reporting.terminal import plain_text
 
 
@@ -25,6 +26,15 @@ def test_a_page_is_offline_escaped_and_leaves_matplotlib_alone():
     assert "&lt;i&gt;" in page and "&lt;th&gt;" in page and page.count("<img") == 3
     assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
     assert "<script" not in page and dict(matplotlib.rcParams) == before
+
+
+def test_a_slip_in_a_label_does_not_cost_the_plot():
+    def labelled(text):
+        layers = [Line([1, 2], [3, 4], text), Contours([0, 1], [0, 1], [[0, 1], [1, 2]], text)]
+        return image(Plot(layers, text, text, text, x_ticks=[(1, text)]), "svg")
+
+    assert labelled(r"$\sqrt n$") == labelled(r"$\sqrt{n}$")
+    assert labelled(r"$\oops{$") == labelled(literal(r"$\oops{$"))
 
 
 @pytest.mark.parametrize(

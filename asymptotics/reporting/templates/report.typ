@@ -5,6 +5,9 @@
 )
 #set page(paper: "a4", margin: 2cm, numbering: "1")
 #set text(size: 10.5pt, font: ("Libertinus Serif", "New Computer Modern Math"))
+// A slide is as tall as what it holds, so nothing spills.
+#set page(width: 28cm, height: auto, margin: 1cm, numbering: none) if report.projected
+#set text(size: 15pt) if report.projected
 
 #let svg(source, width) = image(bytes(source), format: "svg", width: width)
 #let prose(pieces) = for piece in pieces {
@@ -19,6 +22,7 @@
 #text(size: 1.9em, weight: "bold", prose(report.title))
 
 #for item in report.blocks {
+  if item.kind == "section" and report.projected { pagebreak() }
   if item.kind == "section" { heading(level: 1, prose(item.text)) }
   else if item.kind == "heading" { heading(level: 2, prose(item.text)) }
   else if item.kind == "formula" { align(center, prose(item.text)) }
