@@ -14,7 +14,7 @@ from asymptotics.claims.claim import Finding
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, literal
-from asymptotics.reporting.document import Document
+from asymptotics.reporting.document import Document, Section
 from asymptotics.reporting.report import Report
 from asymptotics.studies import seeds
 
@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 MOST_SIZES, MOST_REPLICATES = 12, 20_000
 SURVIVES = "An assumption can be sufficient without being needed, or need a larger n to matter."
 PREMATURE = (
-    "No broken assumption was found, so these sample sizes may be too small for the limit to show."
+    "The simulation is against the conclusion. {} But the changed settings break no assumption, "
+    "so these sample sizes may be too small for the limit to show: try larger ones."
+)
+IN_A_COPY = (
+    "Or the statement is false. To get a refutation, write these settings into the file and run "
+    "it with no changes, or have its broken() name the assumption that they break."
 )
 
 
@@ -48,7 +53,7 @@ class Demo:
     """A theorem with the `experiment(settings, seed)` that shows it.
 
     `settings` is a frozen dataclass, whose method `broken()` lists the assumptions that it breaks.
-    `failures` names changes that break one. `largest_n` limits the settings' `sizes`.
+    `failures` names changes that break one. The `sizes` go from `smallest_n` to `largest_n`.
     """
 
     title: str
@@ -57,6 +62,7 @@ class Demo:
     settings: Any
     experiment: Callable[[Any, int], Slide]
     failures: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    smallest_n: int = 2
     largest_n: int = 10**5
 
     def run(self, seed: int = 0, **changes: Any) -> "DemoResult":
@@ -67,16 +73,19 @@ class Demo:
             raise InputError(f"this demo has no setting {min(unknown)!r}: try {', '.join(names)}")
         changes = {name: _plain(value) for name, value in changes.items()}
         (chosen,) = changing.changed([self.settings], changes)
+        allowed = range(self.smallest_n, self.largest_n + 1)
         for name in changes:
-            _check(name, getattr(chosen, name), getattr(self.settings, name), self.largest_n)
+            _check(name, getattr(chosen, name), getattr(self.settings, name), allowed)
         broken = changing.broken_hypotheses(chosen)
         slide = self.experiment(chosen, seed)
         found = slide.finding if isinstance(slide.finding, Evidence) else slide.finding.evidence()
         figure, evidence = Figure(slide.plots, slide.caption), found.adding(**slide.numbers)
         broken += slide.broken
-        if changes and not broken and evidence.verdict is Verdict.REFUTED:
-            summary = f"{evidence.summary} {PREMATURE}"
-            evidence = replace(evidence, verdict=Verdict.INCONCLUSIVE, summary=summary)
+        changed = _texts(chosen) != _texts(self.settings)
+        if changed and not broken and evidence.verdict is Verdict.REFUTED:
+            ours = self.experiment.__module__.startswith("asymptotics.demos.lessons.")
+            advice = "" if ours else f" {IN_A_COPY}"
+            evidence = evidence.undecided(PREMATURE.format(evidence.summary) + advice)
         return DemoResult(self, chosen, seed, evidence, figure, tuple(broken))
 
 
@@ -103,20 +112,8 @@ class DemoResult(Report):
         return self.figure.plots[panel].draw(ax)
 
     def describe(self) -> list[Block]:
-        notes = [Text(f"Broken assumption: {literal(text)}.", "broken") for text in self.broken]
-        if self.broken and self.verdict.holds:
-            notes.append(Text(SURVIVES))
-        values = "; ".join(f"{name} = {text}" for name, text in self._settings().items())
-        return [
-            Heading(self.demo.title),
-            *(Text(part) if isinstance(part, str) else part for part in self.demo.statement),
-            Text("Assumptions:"),
-            Bullets(self.demo.assumptions),
-            self.figure,
-            self.evidence.headline(),
-            *notes,
-            Text(literal(f"Settings: {values}; seed = {self.seed}.")),
-        ]
+        statement, assumptions, verdict, settings = self._parts()
+        return [Heading(self.demo.title), *statement, *assumptions, self.figure, *verdict, settings]
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -126,32 +123,58 @@ class DemoResult(Report):
             "assumptions": self.demo.assumptions,
             "broken": self.broken,
             "numbers": dict(self.numbers),
-            "settings": self._settings(),
+            "settings": _texts(self.settings),
             "seed": self.seed,
         }
 
     def document(self) -> Document:
-        workings = self.evidence.workings()
-        behind = [Heading("Behind the verdict"), *workings] if workings else []
-        return Document(self.demo.title, [*self.describe()[1:], *behind])
+        """The verdict comes before the figure, so that both fit on a projector's screen."""
+        statement, assumptions, verdict, settings = self._parts()
+        alone, workings = len(self.figure.plots) == 1, self.evidence.workings()
+        plots = [replace(p, projected=True, wide=p.wide or alone) for p in self.figure.plots]
+        slide = [*statement, *verdict, replace(self.figure, plots=plots), *assumptions, settings]
+        behind = [Section("Behind the verdict", workings)] if workings else []
+        return Document(self.demo.title, slide, behind, projected=True)
 
     def attachments(self) -> dict[str, bytes]:
         """Each plot, as figure-1.png, figure-1.pdf and so on."""
         from asymptotics.reporting.drawing import image
 
         return {
-            f"figure-{number}.{kind}": image(plot, kind)
+            f"figure-{number}.{kind}": image(replace(plot, projected=True), kind)
             for number, plot in enumerate(self.figure.plots, start=1)
             for kind in ("png", "pdf")
         }
 
-    def _settings(self) -> dict[str, str]:
-        names = changing.names(self.settings)
-        return {name: changing.text(getattr(self.settings, name)) for name in names}
+    def _parts(self) -> tuple[list[Block], list[Block], list[Block], Block]:
+        """The statement, the assumptions, the verdict and the settings."""
+        notes = [Text(f"Broken assumption: {literal(text)}.", "broken") for text in self.broken]
+        if self.broken and self.verdict.holds:
+            notes.append(Text(SURVIVES))
+        values = "; ".join(f"{name} = {text}" for name, text in _texts(self.settings).items())
+        return (
+            [Text(part) if isinstance(part, str) else part for part in self.demo.statement],
+            [Text("Assumptions:"), Bullets(self.demo.assumptions)],
+            [self.evidence.headline(), *notes],
+            Text(literal(f"Settings: {values}; seed = {self.seed}.")),
+        )
 
     def __repr__(self) -> str:
         broken = "".join(f" Broken assumption: {text}." for text in self.broken)
         return f"<DemoResult {self.verdict}: {self.evidence.summary}{broken}>"
+
+
+def _texts(settings: Any) -> dict[str, str]:
+    return {name: changing.text(getattr(settings, name)) for name in changing.names(settings)}
+
+
+def _draws(law: Any) -> bool:
+    """scipy accepts binom(10.0, 0.5), and then cannot draw from it."""
+    try:
+        law.rvs(2, random_state=0)
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def _plain(value: Any) -> Any:
@@ -162,18 +185,18 @@ def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if isinstance(value, list | tuple | range) else value
 
 
-def _check(name: str, value: Any, default: Any, largest_n: int) -> None:
+def _check(name: str, value: Any, default: Any, sizes: range) -> None:
     """A changed value must be of the kind that it replaces, and of a size that a lecture allows."""
     if name == "sizes":
         listed = list(value) if isinstance(value, tuple) else []
-        whole = all(isinstance(n, int) and 2 <= n <= largest_n for n in listed)
+        whole = all(isinstance(n, int) and n in sizes for n in listed)
         fine = whole and 3 <= len(listed) <= MOST_SIZES and listed == sorted(set(listed))
-        wanted = f"3 to {MOST_SIZES} increasing whole numbers from 2 to {largest_n:,}"
+        wanted = f"3 to {MOST_SIZES} increasing whole numbers from {sizes[0]} to {sizes[-1]:,}"
     elif name == "reps":
         fine = isinstance(value, int) and 10 <= value <= MOST_REPLICATES
         wanted = f"a whole number from 10 to {MOST_REPLICATES:,}"
     elif hasattr(default, "rvs"):
-        fine = hasattr(value, "dist") and value.support()[0] < value.support()[1]
+        fine = hasattr(value, "dist") and value.support()[0] < value.support()[1] and _draws(value)
         wanted = "a scipy law with valid parameters, such as scipy.stats.t(3)"
     elif isinstance(default, float):
         fine, wanted = isinstance(value, Real) and math.isfinite(value), "a finite number"

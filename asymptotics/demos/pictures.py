@@ -2,22 +2,41 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
+from asymptotics.inference.laws import law_name
 from asymptotics.inference.rates.pictures import rate_plot
 from asymptotics.inference.rates.rate import Rate
-from asymptotics.reporting import Line, Plot
+from asymptotics.reporting import Line, Plot, literal
 
 BLACK = 6  # the palette's colour for a claimed limit
 
 
 def histogram(draws: Array, edges: Array, label: str, colour: int = 0) -> Line:
     """The outline of a histogram. Its area is the share of the draws that lie within the edges."""
+    edges = _between_atoms(draws, edges)
     density = np.histogram(draws, edges)[0] / np.diff(edges) / len(draws)
     return Line(np.repeat(edges, 2), np.pad(np.repeat(density, 2), 1), label, colour)
+
+
+def _between_atoms(draws: Array, edges: Array) -> Array:
+    """If most values repeat, as on a lattice, each edge moves to halfway between two of them."""
+    inside = np.sort(draws[(edges[0] <= draws) & (draws <= edges[-1])])
+    firsts = np.flatnonzero(np.diff(inside, prepend=-np.inf) > 1e-9 * np.ptp(edges))
+    if len(firsts) < 2 or np.median(np.diff(firsts, append=len(inside))) < 2:
+        return edges
+    atoms = np.pad(inside[firsts], 1, mode="reflect", reflect_type="odd")
+    cuts = (atoms[1:] + atoms[:-1]) / 2
+    return cuts[np.unique([0, *abs(cuts - edges[:, None]).argmin(axis=1), len(cuts) - 1])]
+
+
+def named(law: Any) -> str:
+    """A law as a title shows it."""
+    return literal(law_name(law, support=False).removesuffix("()"))
 
 
 def tail(draws: Array, grid: Array, label: str, colour: int = 0) -> Line:

@@ -3,14 +3,17 @@
 A right answer fails `matches_mean` or `matches_law` by chance at most about once in 10,000.
 """
 
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Text, literal
 from asymptotics.reporting.document import Described, Tone
 
@@ -40,8 +43,27 @@ def self_check(answer: Any, test: Callable[[Any], Any], hint: str) -> Mark:
     try:
         correct = bool(test(answer))
     except Exception as error:
-        return Mark(False, f"Not yet: checking it raised {type(error).__name__}: {error}. {hint}")
+        return Mark(False, f"Not yet: {_fault(answer, error)}. {hint}")
     return Mark(correct, "Correct." if correct else f"Not yet. {hint}")
+
+
+def _fault(answer: Any, error: Exception) -> str:
+    """Python's message helps only if the student's own function raised it."""
+    if isinstance(error, InputError):
+        return str(error).rstrip(".")
+    called = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if getattr(answer, "__code__", None) in called:
+        return f"your function raised {type(error).__name__}: {error}"
+    kinds: dict[Any, str] = {
+        str: "text",
+        Number: "a number",
+        Collection: "a list",
+        Callable: "a function",
+    }
+    kind = next((name for cls, name in kinds.items() if isinstance(answer, cls)), "that")
+    return (
+        f"the check cannot use {kind} in this form. See what kind of answer the exercise asks for"
+    )
 
 
 def matches_mean(value: float, draws: ArrayLike) -> bool:
@@ -52,4 +74,6 @@ def matches_mean(value: float, draws: ArrayLike) -> bool:
 
 def matches_law(law: Any, draws: ArrayLike) -> bool:
     """Do independent draws come from this continuous scipy law, by Kolmogorov's test?"""
+    if not hasattr(law, "cdf"):
+        raise InputError("the answer must be a scipy law, such as stats.t(5)")
     return bool(stats.kstest(draws, law.cdf).pvalue >= LEVEL)

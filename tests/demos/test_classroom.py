@@ -30,7 +30,14 @@ def test_without_the_extra_there_is_one_frame(monkeypatch):
 def test_marks():
     marks = [self_check(answer, lambda x: x > 1, "A hint.") for answer in (..., 0, "two", 2)]
     assert [mark.correct for mark in marks] == [None, False, False, True]
-    assert "TypeError" in marks[2].message and "A hint." in marks[1].message
+    assert "cannot use text" in marks[2].message and "A hint." in marks[1].message
+
+
+def test_only_a_students_own_function_shows_pythons_error():
+    number = self_check(0.5, lambda law: matches_law(law, [0, 1]), "")
+    assert "must be a scipy law" in number.message and "Error" not in number.message
+    assert "cannot use a number" in self_check(0.5, lambda f: f(0), "").message
+    assert "ZeroDivisionError" in self_check(lambda n: 1 / n, lambda f: f(0), "").message
 
 
 def test_a_right_level_of_a_test_almost_never_fails():

@@ -40,6 +40,27 @@ def test_the_source_can_be_copied_edited_and_run(command, tmp_path):
     for theory, verdict in [("1/n", "supported"), ("n^-1/2", "refuted")]:
         mine.write_text(source.replace('theory="1/n"', f'theory="{theory}"'), encoding="utf-8")
         assert command("demo", mine, "--json").json["verdict"] == verdict
+    assert command("demo", mine, "--set", "reps=300", "--json").json["verdict"] == "refuted"
+    changed = command("demo", mine, "--set", "law=beta(2,1)", "--json").json
+    assert changed["verdict"] == "inconclusive"
+    assert all(part in changed["summary"] for part in ("against", "slope", "To get a refutation"))
+
+
+@pytest.mark.parametrize("sizes", ["1,2,10,30", "(1, 2, 10, 30)", "[1,2,1e1,30]"])
+def test_settings_as_a_lecturer_types_them(command, sizes):
+    done = command("demo", "clt", "--set", "law=binom(10,0.5)", "--set", f"sizes={sizes}", "--json")
+    assert done.json["settings"] == {
+        "law": "binom(10, 0.5)",
+        "sizes": "[1, 2, 10, 30]",
+        "reps": "2500",
+    }
+
+
+def test_the_page_is_a_slide(command, tmp_path):
+    assert command("demo", "delta-method", "--pdf", "--out", "slide").status == 0
+    page = (tmp_path / "slide" / "index.html").read_text(encoding="utf-8")
+    assert page.index("Supported.") < page.index('class="plot wide" alt="g(x) = x^2')
+    assert b"/Count 2" in (tmp_path / "slide" / "report.pdf").read_bytes()  # slide and workings
 
 
 @pytest.mark.parametrize(
@@ -55,6 +76,10 @@ def test_the_source_can_be_copied_edited_and_run(command, tmp_path):
         ("clt --set law=bernoulli(0)", "spread"),
         ("clt --set sizes=[10,100,1000000000]", "50,000"),
         ("clt --set sizes=[10,10,20]", "increasing"),
+        ("clt --set sizes=10,100,1,000", "1000"),
+        ("wilks --set boundary=yes", "like false"),
+        ("delta-method --set g=sqrt(x) --set mean=0", "both sides"),
+        ("delta-method --set g=tanh(x) --set mean=30", "rounding"),
         ("clt --set reps=0", "reps"),
         ("delta-method --set g=y", "formula in x"),
         ("delta-method --set g=3", "derivative"),

@@ -10,7 +10,7 @@ from sklearn.linear_model import Lasso
 
 import asymptotics as asy
 from asymptotics.demos.catalogue import TEXTBOOK, catalogue
-from asymptotics.demos.lessons import adaptive_lasso, hodges, wilks
+from asymptotics.demos.lessons import adaptive_lasso, hodges, kde, wilks
 from asymptotics.reporting.document import spans
 from asymptotics.reporting.drawing import image
 from asymptotics.reporting.mathematics import set_formula
@@ -50,7 +50,10 @@ def test_a_scipy_law_is_a_change():
     [
         ("clt", {"law": stats.bernoulli(0.5), "sizes": np.array([4, 40, 1000])}),
         ("clt-heavy-tails", {"law": stats.uniform}),
+        ("clt", {"law": "geom(0.001)"}),
         ("delta-method", {"g": "cos(x)"}),
+        ("delta-method", {"g": "1/x", "mean": 2e6}),
+        ("delta-method", {"g": "exp(x)", "mean": -28}),
         ("bootstrap-maximum", {"m": "sqrt(n)", "sizes": [100, 1000, 4000]}),
         ("kde-kink", {"x": 1}),
         ("hodges", {"theta": 0.5}),
@@ -69,6 +72,23 @@ def test_the_verdict_does_not_come_from_the_assumptions():
     early = asy.demo("hodges", theta=0.01)  # the threshold passes θ only at n = 10⁸
     assert early.verdict == "inconclusive" and "may be too small" in early.evidence.summary
     assert asy.demo("hodges", theta=0.01, sizes=[10**9, 10**10, 10**11]).verdict == "supported"
+
+
+@pytest.mark.parametrize("g", ["max(x,0)", "abs(x) + 2*x", "abs(x)", "floor(x)", "cbrt(x)"])
+def test_the_delta_method_needs_a_derivative(g):
+    result = asy.demo("delta-method", g=g, mean=0)
+    assert (result.verdict, result.broken) == ("refuted", ("g is not differentiable at μ",))
+
+
+def test_failed_replicates_are_explained():
+    assert (
+        "g is not defined" in asy.demo("delta-method", g="log(x/(1-x))", mean=0.3).evidence.summary
+    )
+
+
+def test_a_density_is_smooth_far_in_its_tail():
+    assert not kde.Settings(x=5.0).broken()
+    assert kde.Settings(stats.laplace(0, 1e-6)).broken()
 
 
 def test_hodges_risk():

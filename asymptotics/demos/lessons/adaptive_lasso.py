@@ -58,7 +58,8 @@ def experiment(s: Settings, seed: int) -> Slide:
     events = {name: study.samples(name) for name in powers}
     method = "adaptive Lasso" if s.gamma else "Lasso"
     evidence = asy.tends_to_one(events[method], f"the {method} selects the true model")
-    plot = replace(probability_plot(events), title="Selecting exactly the true variables")
+    title = f"Selecting the true variables (γ = {s.gamma:g}, correlation {r:g})"
+    plot = replace(probability_plot(events), title=title)
     return Slide(evidence, [plot], f"The idle x₃ has correlation {r:g} with each true variable.")
 
 

@@ -8,7 +8,8 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import claimed, histogram
+from asymptotics.demos.moments import centre, has_variance, third_absolute_moment
+from asymptotics.demos.pictures import claimed, histogram, named
 from asymptotics.reporting import Formula, Line, Plot
 
 
@@ -19,25 +20,29 @@ class Settings:
     reps: int = 2500
 
     def broken(self) -> list[str]:
-        return [] if np.isfinite(self.law.var()) else ["the law has no finite variance"]
+        return [] if has_variance(self.law) else ["the law has no finite variance"]
 
 
 def experiment(s: Settings, seed: int) -> Slide:
-    mu = s.law.mean() if np.isfinite(s.law.mean()) else s.law.median()
+    mu, broken = centre(s.law), s.broken()
 
     def root(n: int, rng: np.random.Generator, size: int) -> Any:
         return np.sqrt(n) * (s.law.rvs((size, n), random_state=rng).mean(axis=1) - mu)
 
     roots = asy.sweep(root, s.sizes, s.reps, batch=500, seed=seed).samples()
     # With no variance, try the σ that fits the quartiles at the first n.
-    sigma = stats.iqr(roots[s.sizes[0]], scale="normal") if s.broken() else s.law.std()
+    first = roots[s.sizes[0]]
+    sigma = (stats.iqr(first, scale="normal") or first.std()) if broken else s.law.std()
     if not sigma > 0:
         raise asy.InputError("the law has no spread to standardise by")
     check = asy.compare_to_law({n: t / sigma for n, t in roots.items()}, stats.norm(), name="Φ")
-    evidence, distances = check.evidence(), replace(check.distance_plot(), title="The distance")
+    evidence, distances = (
+        check.evidence(),
+        replace(check.distance_plot(), title="The distance to Φ"),
+    )
     lines, sizes, z = [], np.array(s.sizes), np.linspace(-5, 5, 401)
-    if np.isfinite(s.law.stats("s")):
-        bound = 0.4748 * s.law.expect(lambda x: abs((x - mu) / sigma) ** 3) / np.sqrt(sizes)
+    if np.isfinite(rho := third_absolute_moment(s.law)):
+        bound = 0.4748 * rho / np.sqrt(sizes)
         lines.append(Line(sizes, bound, "Berry–Esseen bound", 2, "dashed"))
         if any(gap.distance - gap.floor() > b for gap, b in zip(check.gaps, bound, strict=True)):
             summary = "The distance to Φ exceeds the Berry–Esseen bound."
@@ -48,15 +53,13 @@ def experiment(s: Settings, seed: int) -> Slide:
         lines.append(Line(sizes, exact, "exact distance", 1, "dotted"))
     if lines:  # on log scales a rate of 1/√n is straight
         layers = [*distances.layers, *lines]
-        distances = replace(distances, layers=layers, y_scale="log", y_limits=(2e-3, 4))
+        distances = replace(distances, layers=layers, y_scale="log", y_limits=(2e-3, 30))
     ends = enumerate([s.sizes[0], s.sizes[-1]])
     shapes = [histogram(check.samples[n], z[::12], f"n = {n:,}", i) for i, n in ends]
     normal = claimed(stats.norm.pdf, z, "N(0, 1)")
-    plots = [
-        Plot([*shapes, normal], r"$\sqrt{n}\,(\bar{X}_n - \mu)/\sigma$", "density", "The shape"),
-        distances,
-    ]
-    fitted = " There is no σ, so we use the one that fits the first n." if s.broken() else ""
+    label, title = r"$\sqrt{n}\,(\bar{X}_n - \mu)/\sigma$", f"Means of draws from {named(s.law)}"
+    plots = [Plot([*shapes, normal], label, "density", title), distances]
+    fitted = " There is no σ, so we use the one that fits the first n." if broken else ""
     return Slide(evidence, plots, f"The standardised mean of n draws.{fitted}")
 
 
@@ -71,5 +74,6 @@ demo = Demo(
     settings=Settings(),
     experiment=experiment,
     failures={"clt-heavy-tails": {"law": "t(1.5)"}},
+    smallest_n=1,
     largest_n=50_000,
 )

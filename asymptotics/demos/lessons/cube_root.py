@@ -42,7 +42,8 @@ def experiment(s: Settings, seed: int) -> Slide:
     layers.append(claimed(lambda t: -0.4 * abs(t) ** (s.power + 1) / (s.power + 1), x[0], "mean"))
     rough = Plot(layers, "threshold $t$", "$M_n(t) - M_n(0)$", "The score is rough (n = 300)")
     caption = "A drift of order t² meets noise of order √(t/n) where t is about n^(−1/3)."
-    return Slide(rate, [rough, errors(rate, "The error of the best threshold")], caption)
+    title = rf"The error, if $E(Y \mid x) = \pm 0.8\,|x|^{{{s.power:g}}}$"
+    return Slide(rate, [rough, errors(rate, title)], caption)
 
 
 demo = Demo(

@@ -1,6 +1,6 @@
 """A spare ReLU unit over-fits by a Gaussian supremum (Rynkiewicz), or else like log log n."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -48,17 +48,21 @@ def experiment(s: Settings, seed: int) -> Slide:
             f"The mean gain has slope {free.slope} against log log n, "
             f"but {kept.slope} with the {name}.",
         )
-    t = np.linspace(0, 14, 141)
+    u = np.linspace(0, 14, 141)
+    shown, kinks = (kept, name) if s.margin else (free, "any kink")
+    ends = {s.sizes[0]: 5 if s.margin else 4, n: 0 if s.margin else 1}  # with their colours
     tails = [
-        tail(kept.samples[n], t, name),
-        tail(free.samples[n], t, "any kink", 1),
-        claimed(lambda t: (limit[:, None] > t).mean(axis=0), t, r"$\chi^2_1 + \sup G^2$"),
-        Line(t, stats.chi2.sf(t, 3), r"$\chi^2_3$, counting parameters", None, "dotted"),
+        *(tail(shown.samples[m], u, f"n = {m:,}", colour) for m, colour in ends.items()),
+        claimed(lambda u: (limit[:, None] > u).mean(axis=0), u, r"$\chi^2_1 + \sup G^2$"),
+        Line(u, stats.chi2.sf(u, 3), r"$\chi^2_3$, by counting", None, "dotted"),
     ]
     means = [kept.points(name), free.points("any kink", 1)]
+    other = 1 if s.margin else 0  # is there only to compare with, and so in grey
+    means[other] = replace(means[other], colour=None)
+    ticks = [(float(kept.scale(m)), f"{m:,}") for m in s.sizes[:: len(s.sizes) // 4 + 1]]
     plots = [
-        Plot(tails, "$t$", "P(gain > $t$)", f"The law of the gain (n = {n:,})"),
-        Plot(means, r"$\log \log n$", "mean gain", "Does it settle?"),
+        Plot(tails, "$u$", "P(gain > $u$)", f"The gain, with {kinks}"),
+        Plot(means, "$n$, on a log log scale", "mean gain", "Does it settle?", x_ticks=ticks),
     ]
     caption = f"Exact least squares, for n from {s.sizes[0]:,} to {n:,}."
     return Slide(evidence, plots, caption, {"free_slope": free.slope, "kept_slope": kept.slope})
@@ -68,12 +72,13 @@ demo = Demo(
     title="Over-fitting and a Gaussian supremum",
     statement=[
         "Fit a constant and one ReLU unit to standard normal noise. The gain, or fall in the sum "
-        "of squares, has a finite limit, where $G$ is a Gaussian process indexed by the kink:",
+        "of squares, has a finite limit, where $G$ is a Gaussian process indexed by the kink $t$:",
         Formula(r"\mathrm{SSE}(0) - \mathrm{SSE}(\hat{f}) \to \chi^2_1 + \sup_t G(t)^2."),
     ],
     assumptions=["The inputs are evenly spaced on [0, 1].", "The kink stays away from the edges."],
     settings=Settings(),
     experiment=experiment,
     failures={"gaussian-supremum-free-kink": {"margin": "0"}},
+    smallest_n=3,
     largest_n=50_000,
 )

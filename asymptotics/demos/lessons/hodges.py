@@ -1,6 +1,6 @@
 """Hodges's estimator beats the mean at one point, and pays for it nearby."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,8 @@ def risk(theta: Any, n: int, threshold: float) -> Any:
 
 
 def experiment(s: Settings, seed: int) -> Slide:
-    if not 2 <= s.n <= 10**9:
-        raise asy.InputError("n must be from 2 to 1,000,000,000")
+    if not 1 <= s.n <= 10**9:
+        raise asy.InputError("n must be from 1 to 1,000,000,000")
     theta, cut = values(s.theta, s.sizes, positive=False), values(s.threshold, [*s.sizes, s.n])
 
     def root(n: int, rng: np.random.Generator, size: int, at: float | None = None) -> Any:
@@ -55,13 +55,12 @@ def experiment(s: Settings, seed: int) -> Slide:
     grid = np.linspace(-1, 1, 1001) * (cut[s.n] + 5 / np.sqrt(s.n))
     exact, spots, rng = risk(grid, s.n, cut[s.n]), grid[::50], np.random.default_rng(seed)
     means = [asy.Estimate.mean(root(s.n, rng, s.reps, at) ** 2) for at in spots]
-    value, low, high = np.array([(m.value, m.low, m.high) for m in means]).T
     layers: list[Any] = [
         Line(grid, exact, "Hodges, exact", 1),
-        Points(spots, value, "simulated", 0, low, high),
+        replace(asy.Estimate.points(spots, means, "simulated"), joined=False),
         claimed(np.ones_like, grid, "the mean"),
     ]
-    title, top = f"The price of superefficiency (n = {s.n:,})", 1.35 * exact.max()
+    title, top = f"The price of superefficiency (n = {s.n:,})", 1.55 * exact.max()
     plots = [Plot(layers, r"$\theta$", "n · MSE", title, y_limits=(0, top))]
     if s.theta != 0:
         along = Points(s.sizes, [risk(theta[n], n, cut[n]) for n in s.sizes], "", 1, joined=True)
@@ -85,5 +84,6 @@ demo = Demo(
     settings=Settings(),
     experiment=experiment,
     failures={"hodges-moving-parameter": {"theta": "n^-1/4"}},
+    smallest_n=1,
     largest_n=10**12,
 )

@@ -1,6 +1,6 @@
 """Kernel density estimation: bias against variance gives the rate n^(−2/5)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy import stats
 import asymptotics as asy
 from asymptotics.demos import Demo, Slide
 from asymptotics.demos.formulas import values
-from asymptotics.demos.pictures import claimed, errors
+from asymptotics.demos.pictures import claimed, errors, named
 from asymptotics.inference import orders
 from asymptotics.reporting import Formula, Line, Plot
 
@@ -28,8 +28,9 @@ class Settings:
     def broken(self) -> list[str]:
         if not hasattr(self.law.dist, "pdf") or not 0 < self.law.pdf(self.x) < np.inf:
             raise asy.InputError("the law must have a positive, finite density at x")
-        f, h = self.law.pdf, np.array([1e-3, 1e-4]) / self.law.pdf(self.x)
-        coarse, fine = abs(f(self.x + h) - 2 * f(self.x) + f(self.x - h)) / h**2 / f(self.x) ** 3
+        f, steps = self.law.pdf, np.array([1e-3, 1e-4])
+        h = steps * min(1 / f(self.x), np.ptp(self.law.interval(0.5)))
+        coarse, fine = abs((f(self.x + h) + f(self.x - h)) / f(self.x) - 2) / steps**2
         ratio = orders.limit(self.bandwidth / BEST)
         met = {
             "the density has no second derivative at x": fine <= 2 * coarse + 1e-4,
@@ -57,8 +58,13 @@ def experiment(s: Settings, seed: int) -> Slide:
     for colour, (n, width) in enumerate(values(s.bandwidth, [100, 10_000]).items()):
         near = abs(s.law.rvs((n, 1), random_state=rng) - grid) <= width
         layers.append(Line(grid, near.mean(axis=0) / (2 * width), f"n = {n:,}", colour))
-    estimates = Plot([*layers, claimed(s.law.pdf, grid, "$f$")], "$x$", "density", "Two estimates")
-    plots = [estimates, errors(rate, f"The error at x = {s.x:g}", exact)]
+    title = f"Estimating the density of {named(s.law)}"
+    estimates = Plot([*layers, claimed(s.law.pdf, grid, "$f$")], "$x$", "density", title)
+    top = 10 * max(map(exact, s.sizes))  # leaves room for the legend
+    plots = [
+        estimates,
+        replace(errors(rate, f"The error at x = {s.x:g}", exact), y_limits=(None, top)),
+    ]
     return Slide(rate, plots, "The squared bias is of order h⁴, and the variance of order 1/(nh).")
 
 

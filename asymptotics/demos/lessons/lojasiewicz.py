@@ -40,7 +40,7 @@ def experiment(s: Settings, seed: int) -> Slide:
     worst = Line(floor[:, 0], floor[:, 1], "worst curve", BLACK, "dashed")
     layers = Contours(grid, grid, heights, r"$\log_{10} f$"), worst
     plots = [
-        Plot(layers, "$x$", "$y$", "The valley"),
+        Plot(layers, "$x$", "$y$", f"f = {s.f}"),
         found.envelope_plot("The lowest f at each d"),
     ]
     caption = f"Random points suggest the exponent {found.typical:.1f}. A search finds the valley."

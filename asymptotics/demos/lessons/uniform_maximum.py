@@ -8,7 +8,7 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import errors
+from asymptotics.demos.pictures import errors, named
 from asymptotics.reporting import Formula
 
 
@@ -24,7 +24,8 @@ class Settings:
         return self.law.support()[1]
 
     def broken(self) -> list[str]:
-        near, nearer = self.law.pdf(self.endpoint() - self.law.std() * np.array([1e-5, 1e-8]))
+        spread = self.endpoint() - self.law.median()
+        near, nearer = self.law.pdf(self.endpoint() - spread * np.array([1e-5, 1e-8]))
         steady = nearer > 0 and np.isclose(near / nearer, 1, rtol=0.01)
         kind = "infinite" if nearer > near else "zero"
         return [] if steady else [f"the density is {kind} at the endpoint"]
@@ -42,7 +43,7 @@ def experiment(s: Settings, seed: int) -> Slide:
 
     study = asy.sweep(error, s.sizes, s.reps, batch=s.reps, seed=seed)
     rate = asy.fit_rate(study, theory="1/n", seed=seed)
-    plot = errors(rate, "From the maximum to the endpoint", exact)
+    plot = errors(rate, f"The maximum of draws from {named(s.law)}", exact)
     return Slide(rate, [plot], "For comparison, the error of a sample mean has slope −1/2.")
 
 
@@ -56,5 +57,6 @@ demo = Demo(
     settings=Settings(),
     experiment=experiment,
     failures={"uniform-maximum-thin-edge": {"law": "beta(1, 2)"}},
+    smallest_n=1,
     largest_n=10**8,
 )

@@ -46,7 +46,8 @@ def experiment(s: Settings, seed: int) -> Slide:
     if s.boundary:
         layers.append(Line(t, law.sf(t) / 2, r"half 0, half $\chi^2_1$", 2, "dashdot"))
         caption += " Half of the estimates stick to the boundary, where the statistic is 0."
-    plot = Plot(layers, "$t$", r"P($2 \log \Lambda > t$)", "The likelihood ratio under the null")
+    title = f"Testing the mean 1 against {'larger means' if s.boundary else 'all others'}"
+    plot = Plot(layers, "$t$", r"P($2 \log \Lambda > t$)", title)
     return Slide(check, [plot], caption)
 
 
@@ -63,5 +64,6 @@ demo = Demo(
     settings=Settings(),
     experiment=experiment,
     failures={"wilks-boundary": {"boundary": "true"}},
+    smallest_n=1,
     largest_n=10**8,
 )
