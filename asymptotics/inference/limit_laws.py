@@ -176,8 +176,8 @@ def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law
     gaps = [Gap.of(n, sample, discrepancy, quantiles) for n, sample in draws.items()]
     metric = "Lévy" if discrepancy.slack else "Kolmogorov"
     verdict, trend, since = limit_trends.judge(gaps)
-    last = draws[max(draws)]
-    tail = wrong_tail(last[~np.isnan(last)], limit)
+    last, *earlier = (draws[n][~np.isnan(draws[n])] for n in sorted(draws, reverse=True)[:2])
+    tail = wrong_tail(last, limit, *earlier)
     if tail and verdict.holds:
         verdict = Verdict.INCONCLUSIVE
     return LimitCheck(verdict, trend, name, limit, draws, tuple(gaps), metric, tail, since)

@@ -39,8 +39,18 @@ class Tail:
         return cls(low, high, least, most, Estimate.proportion(hits), 2 * min(too_few, too_many))
 
     @property
-    def far(self) -> bool:
-        return self.share.high < self.least - MARGIN or self.share.low > self.most + MARGIN
+    def miss(self) -> tuple[float, float]:
+        """The least and the most by which the share differs from the law's, within its interval."""
+        share = self.share
+        return (
+            max(self.least - share.high, share.low - self.most, 0),
+            max(self.least - share.low, share.high - self.most, 0),
+        )
+
+    def closing(self, earlier: Array, law: Law) -> bool:
+        """Is it nearly right, and clearly more so than at an earlier n?"""
+        before = Tail.of(earlier, law, self.low, self.high).miss[0] if len(earlier) else 0
+        return self.miss[1] < min(2 * MARGIN, 2 / 3 * before)
 
     def __str__(self) -> str:
         nominal = self.least if self.share.value < self.least else self.most
@@ -48,10 +58,11 @@ class Tail:
         return f"the statistic is {where} with chance {self.share}, not the law's {nominal:.2g}"
 
 
-def wrong_tail(sample: Array, law: Law) -> Tail | None:
+def wrong_tail(sample: Array, law: Law, earlier: Array | None = None) -> Tail | None:
     """The tail that is most clearly wrong, if any is. An exact law has one with chance ALPHA.
 
     The lower tail of a non-negative law is no test's, unless it is on [0, 1] as a p-value's is.
+    `earlier` is the sample at the n before.
     """
     least, most = law.quantile([1e-6, 1 - 1e-6])
     regions = []
@@ -61,7 +72,8 @@ def wrong_tail(sample: Array, law: Law) -> Tail | None:
         if least < 0 or most <= 1:
             regions += [(lower, np.inf), (low, high)]
     tails = [Tail.of(sample, law, *ends) for ends in regions]
-    wrong = [tail for tail in tails if tail.p_value < ALPHA / len(tails) and tail.far]
+    wrong = [tail for tail in tails if tail.p_value < ALPHA / len(tails) and tail.miss[0] > MARGIN]
+    wrong = [tail for tail in wrong if earlier is None or not tail.closing(earlier, law)]
     return min(wrong, key=lambda tail: tail.p_value, default=None)
 
 

@@ -42,10 +42,10 @@ def test_verdicts(statistic, law, verdict, trend):
 
 def test_a_true_limit_survives_replicates_enough_for_a_ks_test_to_reject_it():
     rng = np.random.default_rng(0)
-    samples = {n: (rng.gamma(n, size=400_000) - n) / np.sqrt(n) for n in (5, 25, 125, 625)}
+    samples = {n: (rng.gamma(n, size=200_000) - n) / np.sqrt(n) for n in (5, 25, 125)}
     early = asy.compare_to_law({n: samples[n] for n in (5, 25)}, stats.norm())
     assert (early.verdict, early.trend) == ("inconclusive", "approaching") and early.tail
-    check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[625], "norm")
+    check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[125], "norm")
     assert test.pvalue < 1e-6 and check.distances[-1].value == pytest.approx(test.statistic)
     assert (check.verdict, check.trend) == ("supported", "approaching")
 
