@@ -33,7 +33,7 @@ def check(
     given
         A condition on the variables, such as "x <= y".
     seconds
-        The time limit, after which the answer is inconclusive.
+        The time limit on the search and the proofs together.
     seed
         For the search.
     out
@@ -52,6 +52,7 @@ def check(
         "witness": result.witness,
         "claim": result.claim,
         "summary": result.summary,
+        "unexamined": result.unexamined,
         "tightest": result.tightest,
         "exact_point": {name: exact(value) for name, value in result.exact_point.items()},
         "best_constant": result.best_constant,

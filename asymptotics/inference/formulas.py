@@ -20,7 +20,7 @@ def parse(text: str, *, fractional_powers: bool = False) -> Term:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH} characters")
     plain = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(SUPERSCRIPTS)})", text)
-    plain = plain.translate(SPELLINGS).replace("**", "^")
+    plain = plain.translate(SPELLINGS).replace("**", "^").replace("Φ", "Phi")
     if fractional_powers:
         plain = re.sub(r"\^\s*([-+]?\s*[0-9.]+\s*/\s*([0-9.]+|\([-+*/0-9. ]+\)))", r"^(\1)", plain)
     reader = _Reader(text, [canonical(token) for token in TOKEN.findall(plain)])
@@ -104,7 +104,7 @@ class _Reader:
             self.open_bars -= 1
             self.expect("|")
             return Term("abs", (term,))
-        if token in FUNCTIONS and (token != "gamma" or self.next == "("):
+        if token in FUNCTIONS and (token not in ("gamma", "Phi") or self.next == "("):
             return self.call(token, depth)
         if re.match(r"\.?[0-9]", token):
             if len(token.lower().partition("e")[2].lstrip("+-0")) > 3:
@@ -113,21 +113,28 @@ class _Reader:
         if not token.isidentifier():
             raise self.error(f"unexpected {token!r}" if token else "it ends too soon")
         if self.next == "(" and len(token) > 1 and token != "pi":
-            raise self.error(f"{token} is not one of the functions {', '.join(FUNCTIONS)}")
+            raise self.error(
+                f"write {token}*(…) for a product; "
+                f"{token} is not one of the functions {', '.join(FUNCTIONS)}"
+            )
         return Term("name", text=token)
 
     def call(self, name: str, depth: int) -> Term:
         if name in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh") and self.take("^"):
             exponent = self.atom(depth + 1)
             return Term("^", (self.call(name, depth + 1), exponent))
+        if name == "binomial" and self.next != "(":
+            raise self.error("write it as binomial(n, k)")
         if not self.take("("):
             argument = self.power(depth)
             if self.juxtaposed and self.next not in FUNCTIONS:
                 raise self.error(f"put brackets to show where the argument of {name} ends")
             return Term(name, (argument,))
         parts = [self.sum(depth)]
-        while name in ("min", "max") and self.take(","):
+        while name in ("min", "max", "binomial") and self.take(","):
             parts.append(self.sum(depth))
+        if name == "binomial" and len(parts) != 2:
+            raise self.error("write it as binomial(n, k)")
         self.expect(")")
         return Term(name, tuple(parts))
 

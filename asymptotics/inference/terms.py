@@ -32,8 +32,10 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
 FUNCTIONS = (
     *("sqrt", "cbrt", "exp", "log", "log2", "log10", "abs", "floor", "ceil", "min", "max"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"),
-    *("factorial", "gamma", "erf"),
+    *("factorial", "gamma", "binomial", "erf", "erfc", "Phi"),
 )
+SERIES = ("Sum", "Product")  # their parts are a body and two limits, and their text is the index
+MAX_TERMS, MAX_ARRAY = 1000, 1_100_000  # of a series, in sympy and in numpy
 SUMS = ("+", "-", "neg")
 PRODUCTS = (*SUMS, "*", "/")
 BRACKETED = {  # for each part of an operation, the heads that need brackets there
@@ -48,6 +50,7 @@ CONSTANTS = ("pi", "e")
 ALIASES = {"ln": "log", "√": "sqrt", "ceiling": "ceil", "artanh": "atanh", "π": "pi"} | {
     f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "tanh")
 }
+ALIASES |= {"choose": "binomial", "pnorm": "Phi"}
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,19 @@ class Term:
 
     @property
     def variables(self) -> frozenset[str]:
+        if self.head in SERIES:
+            body, first, last = (part.variables for part in self.parts)
+            return body - {self.text} | first | last
         own = [self.text] if self.head == "name" and self.text not in CONSTANTS else []
         return frozenset(own).union(*(part.variables for part in self.parts))
 
+    def nodes(self) -> list["Term"]:
+        return [self, *(node for part in self.parts for node in part.nodes())]
+
     def fold(self, operations: Mapping[str, Callable[..., Any]]) -> Any:
+        """From the leaves up. A sum or product is handed whole to the operation "series"."""
+        if self.head in SERIES:
+            return operations["series"](self)
         if not self.parts:
             return operations[self.head](self.text)
         return operations[self.head](*[part.fold(operations) for part in self.parts])
@@ -72,7 +84,13 @@ class Term:
         """In floating point, with NaN or infinity where that fails."""
         from scipy import special
 
-        named = {name: getattr(np, name, None) or getattr(special, name) for name in FUNCTIONS} | {
+        named: dict[str, Any] = {
+            name: getattr(np, name, getattr(special, name, None)) for name in FUNCTIONS
+        }
+        named |= {
+            "binomial": special.binom,
+            "Phi": special.ndtr,
+            "series": lambda term: _accumulated(term, values),
             "factorial": lambda x: special.gamma(x + 1),
             "min": lambda *parts: reduce(np.minimum, parts),
             "max": lambda *parts: reduce(np.maximum, parts),
@@ -97,6 +115,9 @@ class Term:
             "min": sympy.Min,
             "max": sympy.Max,
             "ceil": sympy.ceiling,
+            "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
+            "erfc": lambda x: 1 - sympy.erf(x),
+            "series": lambda term: _written_out(term, symbols),
             "cbrt": lambda x: sympy.real_root(x, 3),
             "log2": lambda x: sympy.log(x, 2),
             "log10": lambda x: sympy.log(x, 10),
@@ -116,7 +137,10 @@ class Term:
         import sympy
 
         if expression.is_Float:
+            size = f"{abs(float(expression)):.12g}"
             expression = sympy.Rational(meant(float(expression)))
+            if expression > 0 and expression == sympy.Rational(size):
+                return cls("number", text=size)
         if expression.is_Rational:
             p, q = (cls("number", text=str(abs(k))) for k in (expression.p, expression.q))
             term = p if expression.is_Integer else cls("/", (p, q))
@@ -126,6 +150,16 @@ class Term:
         if expression.is_Symbol and expression.name not in CONSTANTS:
             return cls("name", text=expression.name)
         head = canonical(type(expression).__name__)
+        if head in SERIES:
+            term = cls.from_sympy(expression.function)
+            for index, *ends in expression.limits:
+                if any(end.is_infinite for end in ends):
+                    raise InputError('the limits of a sum must be finite: use n="1..inf:int"')
+                term = cls(head, (term, *map(cls.from_sympy, ends)), index.name)
+            return term
+        if head == "Pow" and expression.exp.is_Integer and expression.exp < 0:
+            divisor = cls.from_sympy(expression.base**-expression.exp)
+            return cls("/", (cls("number", text="1"), divisor))
         if head not in (*FUNCTIONS, "Add", "Mul", "Pow"):
             raise InputError(f"cannot work with {str(expression)[:60]}")
         parts = [cls.from_sympy(part) for part in expression.args]
@@ -142,6 +176,9 @@ class Term:
         """With the brackets that show how it was read."""
         if not self.parts:
             return self.text
+        if self.head in SERIES:
+            body, first, last = self.parts
+            return f"{self.head.lower()}({body}, {self.text} = {first}..{last})"
         if self.head in FUNCTIONS:
             return f"{self.head}({', '.join(map(str, self.parts))})"
         parts = [
@@ -158,7 +195,7 @@ class Term:
         def tight(index: int, *loose: str) -> str:
             part = self.parts[index]
             scientific = part.head == "number" and "e" in part.text.lower()  # shown as a product
-            wrap = ("*" if scientific else part.head) in (*SUMS, *loose)
+            wrap = ("*" if scientific else part.head) in (*SUMS, *SERIES, *loose)
             return rf"\left({parts[index]}\right)" if wrap else parts[index]
 
         match self.head:
@@ -184,11 +221,49 @@ class Term:
                 return rf"\sqrt{{{parts[0]}}}"
             case "factorial":
                 return f"{tight(0, '*', '/', '^')}!"
+            case "Sum" | "Product":
+                sign = r"\sum" if self.head == "Sum" else r"\prod"
+                index = Term("name", text=self.text).latex()
+                return f"{sign}_{{{index}={parts[1]}}}^{{{parts[2]}}} {tight(0)}"
+            case "binomial":
+                return rf"\binom{{{parts[0]}}}{{{parts[1]}}}"
+            case "Phi":
+                return rf"\Phi\left({parts[0]}\right)"
             case "abs":
                 return rf"\left|{parts[0]}\right|"
             case "log" if not self.parts[0].parts:
                 return rf"\log {parts[0]}"
         return rf"\mathrm{{{self.head}}}\left({', '.join(parts)}\right)"
+
+
+def _accumulated(series: Term, values: Mapping[str, Any]) -> Any:
+    """A sum or product along a new first axis. OverflowError if that takes too large an array."""
+    body, *ends = series.parts
+    first, last = (np.asarray(end.evaluate(values)) for end in ends)
+    operation = np.add if series.head == "Sum" else np.multiply
+    shapes = [np.shape(values[name]) for name in body.variables - {series.text}]
+    shape = np.broadcast_shapes(first.shape, *shapes)
+    count = max(last.max() - first.min() + 1, 1)
+    if not count * np.prod(shape) <= MAX_ARRAY:
+        raise OverflowError
+    depth = max(map(np.ndim, values.values()), default=0)
+    index = first.min() + np.arange(count).reshape(-1, *[1] * depth)
+    terms = body.evaluate({**values, series.text: index})
+    totals = operation.accumulate(np.where(index >= first, terms, operation.identity))
+    stops = np.maximum(last - first.min(), 0).astype(int) + np.zeros_like(index[:1], dtype=int)
+    return np.where(last < first, operation.identity, np.take_along_axis(totals, stops, 0)[0])
+
+
+def _written_out(series: Term, symbols: Mapping[str, Any]) -> "sympy.Expr":
+    import sympy
+
+    body, *ends = series.parts
+    first, last = (end.to_sympy(symbols) for end in ends)
+    if not (first.is_Integer and last.is_Integer and last - first <= MAX_TERMS):
+        raise InputError(f"a sum must have whole limits, and here at most {MAX_TERMS:,} terms")
+    indices = map(sympy.Integer, range(first, last + 1))
+    terms = [body.to_sympy({**symbols, series.text: k}) for k in indices]
+    return (sympy.Add if series.head == "Sum" else sympy.Mul)(*terms)
 
 
 def meant(value: float) -> Fraction:

@@ -17,6 +17,8 @@ from asymptotics.inference.terms import FUNCTIONS
 from asymptotics.inference.time_limit import OutOfTime, time_limit
 from tests.inference.inequality_cases import FALSE, NEAR_MISSES, TEXTBOOK, TRUE
 
+CALLS = ["binomial(4, x)" if name == "binomial" else f"{name}(x)" for name in FUNCTIONS]
+
 
 @pytest.mark.parametrize(("claim", "ranges"), TRUE, ids=[claim for claim, _ in TRUE])
 def test_true_inequalities_hold(claim, ranges):
@@ -67,9 +69,7 @@ def test_a_proof_passes_singular_ends_and_finds_where_the_sides_meet(claim, span
     assert asy.check(claim, x=span, seconds=60).verdict == "proved"
 
 
-@pytest.mark.parametrize(
-    "text", [*(f"{name}(x)" for name in FUNCTIONS), "x^3", "x^-2", "x^x", "2^x"]
-)
+@pytest.mark.parametrize("text", [*CALLS, "x^3", "x^-2", "x^x", "2^x"])
 def test_enclosures_hold_every_value(text):
     rng, intervals, term, enclosed = np.random.default_rng(0), Intervals(20), parse(text), 0
     for low, high in np.sort(rng.uniform(-1.5, 3, (60, 2))):
@@ -136,6 +136,30 @@ def test_a_python_float_means_the_fraction_that_it_rounds():
     assert asy.check(lambda x: x * (1 - x) ** 2 <= 4 / 27, x="0..1").verdict == "proved"
 
 
+def test_every_length_is_searched_before_any_is_proved(monkeypatch):
+    monkeypatch.setattr(algebra, "by_algebra", None)
+    vectors = asy.Vector([2, 3, 5])
+    result = asy.check(lambda x: abs(x).sum() <= 2 * sympy.sqrt(x @ x), x=vectors, seconds=60)
+    assert len(result.witness) == 5
+
+
+def test_a_proof_that_runs_out_of_time_leaves_the_verdict_to_the_search(monkeypatch):
+    def endless(*_, **__):
+        raise OutOfTime
+
+    monkeypatch.setattr(algebra, "by_algebra", endless)
+    result = asy.check("sin(x) <= x", x="0..1", seconds=60)
+    assert result.verdict == "supported" and "in the time allowed" in result.summary
+
+
+@pytest.mark.parametrize(
+    "size", [np.linalg.norm, lambda x: abs(x).max(), lambda x: np.exp(x).sum()]
+)
+def test_what_numpy_cannot_do_with_a_vector_gets_a_recipe(size):
+    with pytest.raises(asy.InputError, match=r"sympy\.sqrt\(x @ x\).*sympy\.Max"):
+        asy.check(lambda x: size(x) <= 1, x=asy.Vector(2))
+
+
 POSITIVE = sympy.Symbol("x", positive=True)
 
 
@@ -191,6 +215,8 @@ def test_the_commands(command, tmp_path):
         (["x <= 1", "--var", "x=0...1"], "two dots"),
         (["x <= 1", "--var", "x=0..y"], "--given"),
         (["x <= 1", "--var", "x"], "NAME=VALUE"),
+        (["lambda (1-p) <= 1", "--var", "lambda=0..1", "--var", "p=0..1"], "lambda*("),
+        (["gamma (2-p) <= 1", "--var", "gamma=0..1", "--var", "p=0..1"], "gamma*("),
         (["x <= 9^9^9", "--var", "x=0..1"], "above"),
         (["x <= __import__('os')", "--var", "x=0..1"], "not one of the functions"),
     ],

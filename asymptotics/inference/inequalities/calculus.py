@@ -138,7 +138,7 @@ class Calculus:
     def _substituted(self, f: sympy.Expr, x: sympy.Symbol, end: sympy.Expr) -> sympy.Expr:
         """f at the end, or NaN if a huge power might come of it."""
         self.work += 40
-        towers = _has_variable_power(f, sympy.factorial, sympy.gamma)
+        towers = _has_variable_power(f, sympy.factorial, sympy.gamma, sympy.binomial)
         modest = len(str(end)) < 25 and not (towers and (abs(end) > 4 or len(str(end)) > 3))
         return f.subs(x, end) if modest else sympy.nan
 

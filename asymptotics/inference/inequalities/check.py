@@ -1,8 +1,9 @@
 """Check an inequality given as text, as sympy, or as a function of numbers and vectors."""
 
 import inspect
-import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -12,7 +13,8 @@ import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Verdict
-from asymptotics.inference.inequalities.decide import decide
+from asymptotics.inference.inequalities import series
+from asymptotics.inference.inequalities.decide import Inquiry
 from asymptotics.inference.inequalities.ranges import Range, as_range
 from asymptotics.inference.inequalities.results import InequalityCheck
 from asymptotics.inference.inequalities.statement import Inequality, Statement
@@ -21,7 +23,12 @@ from asymptotics.inference.time_limit import OutOfTime, time_limit
 from asymptotics.studies import seeds
 
 MAX_VARIABLES = 30
-MAX_CASES, MAX_TERMS = 40, 1000  # values tried for the limit of a sum, and its length
+PROOF_SHARE = 0.75  # of the time that the search leaves
+RECIPES = (
+    "numpy cannot compare symbols or take their roots: for np.linalg.norm(x) write "
+    "sympy.sqrt(x @ x), for abs(x).max() sympy.Max(*abs(x)), and for np.exp(x).sum() "
+    "sum(map(sympy.exp, x))"
+)
 
 
 @dataclass(frozen=True)
@@ -51,37 +58,64 @@ def check(
 
     A range is "0..1", "(0, 1]", "1..inf:int", a pair, or a `Vector`. The claim and the conditions
     are text, sympy relations, or functions that get sympy symbols (arrays of them for a Vector)
-    and return such relations. After `seconds` of work the answer is inconclusive.
+    and return such relations. The search and the proofs together stop after `seconds` of work.
     """
     rng = seeds.generator(seeds.derive(seed, "inequality"))
     spans = {str(name): span for name, span in {**(variables or {}), **ranges}.items()}
-    cases, complete = _cases(claim, spans, given)
-    results: list[InequalityCheck] = []
+    cases = _cases(claim, spans, given)
+    parts = [(case, part) for case in cases for part in series.inquiries(case)]
     try:
-        with time_limit(seconds):
-            for statement in cases:
-                results.append(decide(statement, rng))
-                if results[-1].verdict is Verdict.REFUTED:
-                    break
+        results = _decided([part for _, part in parts], rng, seconds)
     except OutOfTime:
         summary = f"No counterexample or proof was found within the time limit of {seconds:g} s."
-        results = [
-            InequalityCheck(cases[min(len(results), len(cases) - 1)], Verdict.INCONCLUSIVE, summary)
-        ]
-    verdict = Verdict.of_all(*(result.verdict for result in results))
-    weakest = [result for result in results if result.verdict is verdict]
-    result = max(weakest[::-1], key=lambda each: each.best_constant or 0)
-    if verdict.holds and len(cases) > 1:
-        note = f"All {len(cases)} parts hold. For one of them: {result.summary}"
-        result = replace(result, summary=note)
-    if verdict is Verdict.PROVED and not complete:
-        result = replace(
-            result,
-            verdict=Verdict.SUPPORTED,
-            summary=f"It holds for the first {len(cases)} lengths of the sum.",
-        )
-    whole = cases if isinstance(claim, str) else [result.statement]
-    return replace(result, claim=_echo(whole))
+        results = {0: InequalityCheck(cases[0], Verdict.INCONCLUSIVE, summary)}
+    verdict = Verdict.of_all(*(result.verdict for result in results.values()))
+
+    def telling(k: int) -> tuple[bool, float, int]:
+        return isinstance(parts[k][1], series.Sweep), results[k].best_constant or 0, k
+
+    chosen = max((k for k in results if results[k].verdict is verdict), key=telling)
+    (case, part), result = parts[chosen], results[chosen]
+    summary = result.summary
+    if verdict.holds and (count := len(cases if isinstance(part, series.Sweep) else parts)) > 1:
+        state = "proved" if verdict is Verdict.PROVED else "proved or supported"
+        summary = f"All {count} parts are {state}. For one of them: {summary}"
+    gaps = " ".join(dict.fromkeys(each.unexamined for each in results.values() if each.unexamined))
+    gaps = "" if verdict is Verdict.REFUTED else gaps
+    echo = _echo(cases if isinstance(claim, str) else [case])
+    summary = f"{summary} {gaps}".strip()
+    return replace(result, statement=case, summary=summary, claim=echo, unexamined=gaps)
+
+
+def _decided(
+    parts: Sequence[Inquiry], rng: np.random.Generator, seconds: float
+) -> dict[int, InequalityCheck]:
+    """Search every part, then prove those still open, then weigh those still open."""
+    results: dict[int, InequalityCheck] = {}
+    start = time.thread_time()
+
+    def left() -> float:
+        return max(seconds - (time.thread_time() - start), 1e-9)
+
+    def still_open() -> list[int]:
+        return [k for k in range(len(parts)) if k not in results]
+
+    with time_limit(seconds):
+        for k in still_open():
+            if result := parts[k].search(rng):
+                results[k] = result
+                if result.verdict is Verdict.REFUTED:
+                    return results
+    untried = set(still_open())
+    with suppress(OutOfTime), time_limit(left() * PROOF_SHARE):
+        for k in still_open():
+            if result := parts[k].prove():
+                results[k] = result
+            untried.remove(k)
+    if still_open():
+        with time_limit(left()):
+            results |= {k: parts[k].weigh(hurried=k in untried) for k in still_open()}
+    return results
 
 
 def _echo(cases: list[Statement]) -> str:
@@ -91,26 +125,38 @@ def _echo(cases: list[Statement]) -> str:
     return text + " with " * bool(cases[0].given) + " and ".join(map(str, cases[0].given))
 
 
-def _cases(claim: Any, spans: Mapping[str, Any], given: Any) -> tuple[list[Statement], bool]:
-    """A statement for each link of a chain, length of the vectors and limit of a sum."""
+def _cases(claim: Any, spans: Mapping[str, Any], given: Any) -> list[Statement]:
+    """A statement for each link of a chain and each length of the vectors."""
     if reserved := spans.keys() & set(CONSTANTS):
         raise InputError(f"{min(reserved)} is a constant: give the variable another name")
-    cases, complete = [], True
+    cases = []
     for ranges, symbols in _lengths(spans):
         conditions = tuple(Inequality.read(_called(given, symbols)))
+        if any(series.within(condition) for condition in conditions):
+            raise InputError("a condition cannot hold a Sum or a Product")
         relation = _called(claim, symbols)
         _check_assumptions(relation, ranges)
-        for fixed, closed, all_tried in _without_sums(relation, ranges):
-            complete &= all_tried
-            for inequality in Inequality.read(closed):
-                used = inequality.variables.union(fixed, *(each.variables for each in conditions))
-                if missing := sorted(used - ranges.keys()):
-                    raise InputError(f"give {missing[0]} a range, as in --var {missing[0]}=0..1")
-                kept = {name: span for name, span in (ranges | fixed).items() if name in used}
-                cases.append(Statement(inequality, kept, conditions))
+        for inequality in Inequality.read(relation):
+            used = inequality.variables.union(*(each.variables for each in conditions))
+            if missing := sorted(used - ranges.keys()):
+                raise InputError(f"give {missing[0]} a range, as in --var {missing[0]}=0..1")
+            if isinstance(claim, str):
+                _check_names(inequality, ranges)
+            kept = {name: span for name, span in ranges.items() if name in used}
+            cases.append(Statement(inequality, kept, conditions))
     if not cases:
         raise InputError("there is no inequality to check")
-    return cases, complete
+    return cases
+
+
+def _check_names(inequality: Inequality, ranges: Mapping[str, Range]) -> None:
+    """With a variable called gamma, gamma (1 - p) could be a product or the gamma function."""
+    for node in inequality.nodes():
+        if node.parts and (name := node.head) in ranges:
+            raise InputError(
+                f"{name} is both a variable and a function: write {name}*(…) for a product, "
+                "or give the variable another name"
+            )
 
 
 def _check_assumptions(relation: Any, ranges: Mapping[str, Range]) -> None:
@@ -164,44 +210,8 @@ def _called(claim: Any, symbols: Mapping[str, Any]) -> Any:
     try:
         return claim(**{name: symbols[name] for name in names})
     except TypeError as error:
+        if any(isinstance(symbols[name], np.ndarray) for name in names):
+            raise InputError(f"{RECIPES} ({error})") from error
         raise InputError(
             f"write the claim with sympy's functions, one relation at a time: {error}"
         ) from error
-
-
-def _without_sums(
-    relation: Any, ranges: Mapping[str, Range]
-) -> Iterator[tuple[dict[str, Range], Any, bool]]:
-    """The relation with its sums and products written out, for each value of their limits."""
-    series = relation.atoms(sympy.Sum, sympy.Product) if isinstance(relation, sympy.Basic) else ()
-    if not series:
-        yield {}, relation, True
-        return
-    ends = [end for each in series for _, *pair in each.limits for end in pair]
-    limits = sorted(
-        set().union(*(end.free_symbols for end in ends)) & relation.free_symbols, key=str
-    )
-    spans = [ranges.get(limit.name) for limit in limits]
-    if not all(span and span.integer and span.low.is_finite for span in spans) or any(
-        e.is_infinite for e in ends
-    ):
-        raise InputError('the limits of a sum must be finite, with ranges such as "1..inf:int"')
-    counts = [span.count for span in spans if span]
-    side = MAX_CASES ** (1 / max(len(limits), 1))
-    for steps in itertools.product(*(range(int(min(count, side))) for count in counts)):
-        values = {x: ranges[x.name].low + k for x, k in zip(limits, steps, strict=True)}
-        sides = [part.subs(values) for part in relation.args]
-        written = relation.func(*(_written_out(part) for part in sides), evaluate=False)
-        fixed = {x.name: Range(value, value, integer=True) for x, value in values.items()}
-        yield fixed, written, max(counts, default=0) <= side
-
-
-def _written_out(expression: sympy.Expr) -> sympy.Expr:
-    if isinstance(expression, sympy.Sum | sympy.Product):
-        *inner, (k, first, last) = expression.limits
-        body = expression.func(expression.function, *inner) if inner else expression.function
-        if last - first > MAX_TERMS:
-            raise InputError(f"a sum may have at most {MAX_TERMS:,} terms")
-        terms = [_written_out(body.subs(k, value)) for value in range(first, last + 1)]
-        return sympy.Add(*terms) if isinstance(expression, sympy.Sum) else sympy.Mul(*terms)
-    return expression.func(*map(_written_out, expression.args)) if expression.args else expression

@@ -20,7 +20,7 @@ def polished(statement: Statement, start: Reading, steps: int = 240) -> Reading:
         moves = (best.point | {name: best.point[name] + sign * sizes[name]} for sign in (1, -1))
         readings = [statement.at(point, thorough=False) for point in moves]
         known = [reading for reading in readings if reading.truth in ("true", "false")]
-        step = min([best, *known], key=lambda reading: reading.slack)
+        step = min([best, *known], key=lambda reading: (reading.truth != "false", reading.slack))
         sizes[name] *= 2 if step is not best else sympy.Rational(1, 5)
         if (best := step).truth == "false":
             break

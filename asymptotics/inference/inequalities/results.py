@@ -7,7 +7,7 @@ import mpmath
 import sympy
 
 from asymptotics.inference.evidence import Evidence, Verdict
-from asymptotics.inference.inequalities.statement import Point, Reading, Statement
+from asymptotics.inference.inequalities.statement import ANYTHING, Bounds, Point, Reading, Statement
 from asymptotics.reporting import Block, Formula, Text, literal
 from asymptotics.reporting.document import Described
 
@@ -18,6 +18,7 @@ class InequalityCheck(Described):
 
     `best_constant` is the greatest ratio of the smaller side to the larger that was found, if the
     larger is positive throughout: the claim seems to survive multiplying the larger side by it.
+    `unexamined` names the parts of the range that the verdict does not cover, if there are any.
     """
 
     statement: Statement
@@ -26,6 +27,7 @@ class InequalityCheck(Described):
     reading: Reading | None = None
     best_constant: float | None = None
     claim: str = ""
+    unexamined: str = ""
 
     @property
     def witness(self) -> dict[str, int | float] | None:
@@ -45,7 +47,7 @@ class InequalityCheck(Described):
         details: list[Block] = [Text(f"Read as: {literal(self.claim)}")]
         if len(latex := self.statement.inequality.latex()) < 600:
             details.append(Formula(latex))
-        if self.reading and self.reading.small is not None:
+        if self.reading and self.reading.gap is not ANYTHING:
             small, large = sides(self.reading)
             lead = "At" if self.witness is not None else "It is tightest at"
             at = where(self.reading.point, rough=self.witness is None)
@@ -80,6 +82,11 @@ def exact(value: sympy.Expr) -> str:
     return str(value)
 
 
+def refutation(statement: Statement, witness: Reading) -> InequalityCheck:
+    summary = f"It fails at {where(witness.point)}, by exact or interval arithmetic."
+    return InequalityCheck(statement, Verdict.REFUTED, summary, statement.sharpened(witness))
+
+
 def where(point: Point, rough: bool = False) -> str:
     shown = {name: exact(value) for name, value in point.items()}
     return (
@@ -92,14 +99,21 @@ def where(point: Point, rough: bool = False) -> str:
 
 
 def sides(reading: Reading) -> tuple[str, str]:
-    """With digits enough to tell them apart, up to 30."""
+    """With digits enough to tell them apart, up to 30, and only those that their bounds back."""
     for digits in (6, 12, 20, 30):
-        small, large = (mpmath.nstr(side, digits) for side in (reading.small, reading.large))
-        if small != large or reading.small == reading.large:
+        small, large = (backed(side, digits) for side in (reading.small, reading.large))
+        if small != large or not reading.distance:
             return small, large
-    shown = mpmath.nstr(reading.small, 6)
-    return (
-        shown,
-        f"that {'plus' if reading.slack > 0 else 'less'} "
-        f"{mpmath.nstr(abs(reading.large - reading.small), 3)}",
-    )
+    size = Bounds(*sorted(map(abs, reading.gap)))
+    sign = "plus" if reading.distance > 0 else "less"
+    return backed(reading.small, 6), f"that {sign} {backed(size, 3)}"
+
+
+def backed(bounds: Bounds, most: int) -> str:
+    """The digits that both bounds share, or else the bounds themselves, rounded outwards."""
+    for digits in range(most, 1, -1):
+        low, high = (mpmath.nstr(end, digits) for end in bounds)
+        if low == high:
+            return low
+    low, high = bounds.low - abs(bounds.low) / 100, bounds.high + abs(bounds.high) / 100
+    return f"a number in [{mpmath.nstr(low, 3)}, {mpmath.nstr(high, 3)}]"

@@ -18,7 +18,7 @@ from asymptotics.inference.inequalities.statement import Inequality, Point, Stat
 SIMPLE = (0, 1, -1, 2, "1/2", -2, "-1/2", 3, -3, 4, 5, "3/2", "1/3", 6, 7, 8)
 DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
 LANDMARK_POINTS, CLOUD, FAMILIES, GENERATIONS, BROOD = 400, 60_000, 40, 60, 60
-ALL_INTEGERS = 2_000_000
+ALL_INTEGERS, BLURRED = 2_000_000, 60
 
 
 def landmarks(span: Range) -> list[sympy.Expr]:
@@ -104,6 +104,16 @@ class Cloud:
             bad = np.isnan(self.sides(points, self.statement.inequality)).any(axis=0)
             bad &= self.allowed(points)
         yield from self.exact(points[:, bad][:, :12], digits=3)
+
+    def blurred(self) -> Iterator[Point]:
+        """Some points of moderate size where floating point overflows or loses a side's digits."""
+        points = self.points[:, (np.abs(self.points) < 1e7).all(axis=0)]
+        with np.errstate(all="ignore"):
+            small, large = np.abs(self.sides(points, self.statement.inequality))
+            lost = ~(np.abs(large - small) > 1e-12 * (large + small)) | (small * large == 0)
+            lost &= self.allowed(points) & (np.abs(points).max(axis=0) > 1)
+        points = points[:, lost]
+        yield from self.exact(points[:, :: points.shape[1] // BLURRED + 1], digits=4)
 
     def exact(self, points: Array, digits: int = 17) -> Iterator[Point]:
         for column in points.T.tolist():

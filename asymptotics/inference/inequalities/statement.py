@@ -3,23 +3,26 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+import mpmath
 import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.inference.formulas import parse
+from asymptotics.inference.inequalities.anchors import AnchoredIntervals
 from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
 from asymptotics.inference.inequalities.ranges import Range
-from asymptotics.inference.terms import Term
+from asymptotics.inference.terms import SERIES, Term
 
 Point = dict[str, sympy.Expr]
 Truth = Literal["true", "false", "undefined", "tied", "unknown", "outside"]
 RELATION = re.compile(r"(<=|>=|=<|=>|≤|≥|⩽|⩾|<|>)")
 EVERY_POINT = 2000
 DIGITS = (40, 700)  # the second resolves x³ beside x down to x = 10⁻³⁰⁰
+EXACT_TERMS = 60  # of a series that is worth writing out in sympy
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class Inequality:
     def variables(self) -> frozenset[str]:
         return self.small.variables | self.large.variables
 
+    def nodes(self) -> list[Term]:
+        return self.small.nodes() + self.large.nodes()
+
     def __str__(self) -> str:
         return f"{self.small} {'<' if self.strict else '<='} {self.large}"
 
@@ -61,25 +67,58 @@ class Inequality:
         return f"{self.small.latex()} {sign} {self.large.latex()}"
 
 
+class Bounds(NamedTuple):
+    """The ends of an enclosure."""
+
+    low: Any
+    high: Any
+
+    @property
+    def middle(self) -> Any:
+        return (self.low + self.high) / 2
+
+    @property
+    def sharp(self) -> bool:
+        """It fixes the value to ten digits."""
+        return bool((self.high - self.low) * 10**10 <= abs(self.low))
+
+
+ANYTHING = Bounds(-mpmath.inf, mpmath.inf)
+
+
 @dataclass(frozen=True)
 class Reading:
-    """The truth at a point, and the two sides in high precision where they are known."""
+    """The truth at a point, with bounds on the two sides and on the `gap`, large − small.
+
+    "tied" means that the sides agree to every digit computed. Like "unknown", it settles nothing.
+    """
 
     point: Point
     truth: Truth
-    small: Any = None
-    large: Any = None
+    small: Bounds = ANYTHING
+    large: Bounds = ANYTHING
+    gap: Bounds = ANYTHING
+
+    @cached_property
+    def measured(self) -> bool:
+        """Both sides are known to ten digits."""
+        return self.gap is not ANYTHING and self.small.sharp and self.large.sharp
 
     @property
-    def holds(self) -> bool:
-        return self.truth in ("true", "tied") and self.small is not None
+    def close_or_true(self) -> bool:
+        return self.truth in ("true", "tied") and self.measured
 
-    @property
+    @cached_property
+    def distance(self) -> Any:
+        """The gap, or 0 if its sign is not known."""
+        return 0 if self.gap.low <= 0 <= self.gap.high else self.gap.middle
+
+    @cached_property
     def slack(self) -> Any:
         """(large − small) / (|large| + |small|), which has no units."""
-        if self.small is None:
+        if not self.measured:
             return float("inf")
-        return (self.large - self.small) / ((abs(self.small) + abs(self.large)) or 1)
+        return self.distance / ((abs(self.small.middle) + abs(self.large.middle)) or 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +131,7 @@ class Statement:
 
     @cached_property
     def arithmetic(self) -> list[Intervals]:
-        return [Intervals(digits) for digits in DIGITS]
+        return [Intervals(DIGITS[0]), AnchoredIntervals(DIGITS[1])]
 
     @cached_property
     def finite(self) -> bool:
@@ -108,30 +147,44 @@ class Statement:
             return Reading(point, "outside" if met & {"false", "undefined"} else "unknown")
         return self._read(self.inequality, point, thorough)
 
-    def _read(self, inequality: Inequality, point: Point, thorough: bool) -> Reading:
-        sides: tuple[Any, ...] = ()
-        for intervals in self.arithmetic[: 2 if thorough else 1]:
-            try:
-                small, large = _enclose(intervals, inequality, point)
-            except Undefined:
-                continue
-            sides = tuple(intervals.mp.mpf(side.mid._mpi_[0]) for side in (small, large))
-            if small.b < large.a or (small.b == large.a and not inequality.strict):
-                return Reading(point, "true", *sides)
-            if small.a > large.b or (small.a == large.b and inequality.strict):
-                return Reading(point, "false", *sides)
-            sides = sides[:1] * 2
-        if sides and inequality is self.inequality and not (inequality.strict or self.finite):
-            return Reading(point, "tied", *sides)  # equal to every digit, and equality is allowed
-        return Reading(point, self._exactly(inequality, point) if thorough else "unknown", *sides)
+    def sharpened(self, reading: Reading) -> Reading:
+        """With its sides in the higher precision, if the lower left them vague."""
+        if not reading.measured:
+            finer = _compared(self.arithmetic[1], self.inequality, reading.point)
+            if finer.truth == reading.truth and finer.measured:
+                return finer
+        return reading
 
-    def _exactly(self, inequality: Inequality, point: Point) -> Truth:
+    def settled(self, reading: Reading, inequality: Inequality | None = None) -> Reading:
+        """Decided exactly, if it can be, where interval arithmetic could not."""
+        truth, equal = self._exactly(inequality or self.inequality, reading.point)
+        if equal and reading.gap is not ANYTHING:
+            lows, highs = zip(reading.small, reading.large, strict=True)
+            both = Bounds(max(lows), min(highs))
+            return Reading(reading.point, truth, both, both, Bounds(0, 0))
+        return replace(reading, truth=truth)
+
+    def _read(self, inequality: Inequality, point: Point, thorough: bool) -> Reading:
+        reading = Reading(point, "unknown")
+        for intervals in self.arithmetic[: 2 if thorough else 1]:
+            finer = _compared(intervals, inequality, point)
+            if finer.truth in ("true", "false"):
+                return finer
+            reading = reading if finer.gap is ANYTHING else finer
+        # Exact arithmetic is slow, and a tie can wait for it where equality is allowed.
+        waits = inequality is self.inequality and not (inequality.strict or self.finite)
+        if not thorough or (waits and reading.truth == "tied"):
+            return reading
+        return self.settled(reading, inequality)
+
+    def _exactly(self, inequality: Inequality, point: Point) -> tuple[Truth, bool]:
+        """The truth, and whether the sides are equal."""
         sides = []
         for term in (inequality.small, inequality.large):
             if (value := self._exact_value(term, point)) is None:
-                return "unknown"
+                return "unknown", False
             if value is sympy.nan:
-                return "undefined"
+                return "undefined", False
             sides.append(value)
         difference = sympy.expand(sides[1] - sides[0])
         # sympy takes minutes to simplify the likes of sin(10⁻³⁰⁰).
@@ -139,19 +192,21 @@ class Statement:
             abs(number.p) * number.q < 10**40 for number in difference.atoms(sympy.Rational)
         )
         if difference == 0 or (short and sympy.simplify(difference) == 0):
-            return "false" if inequality.strict else "true"
+            return "false" if inequality.strict else "true", True
         if difference.is_Rational:
-            return "true" if difference > 0 else "false"
-        return "unknown"
+            return "true" if difference > 0 else "false", False
+        return "unknown", False
 
     def _exact_value(self, term: Term, point: Point) -> sympy.Expr | None:
         """NaN if any part is not a real number, and None if one is too long to write out."""
         if not term.parts:
             return term.to_sympy(point)
+        if term.head in SERIES:
+            return self._exact_series(term, point)
         parts: list[Any] = [self._exact_value(part, point) for part in term.parts]
         if None in parts or sympy.nan in parts:
             return None if None in parts else sympy.nan
-        if term.head in ("^", "exp", "factorial", "gamma", "sinh", "cosh"):
+        if term.head in ("^", "exp", "factorial", "gamma", "binomial", "sinh", "cosh"):
             base, power = parts if term.head == "^" else (parts[0], parts[0])
             length = sum(a.p.bit_length() + a.q.bit_length() for a in base.atoms(sympy.Rational))
             if abs(power) * (length + 1) > 1e5 or (power.is_Rational and power.q > 1e3):
@@ -161,7 +216,31 @@ class Statement:
         value = step.to_sympy(dict(zip(names, parts, strict=True)))
         return sympy.nan if value is sympy.nan or value.is_real is False else value
 
+    def _exact_series(self, series: Term, point: Point) -> sympy.Expr | None:
+        body, *ends = series.parts
+        first, last = (self._exact_value(end, point) for end in ends)
+        if first is None or last is None or not (first.is_Integer and last.is_Integer):
+            return sympy.nan
+        if last - first > EXACT_TERMS:
+            return None
+        indices = map(sympy.Integer, range(first, last + 1))
+        terms = [self._exact_value(body, point | {series.text: k}) for k in indices]
+        return None if None in terms else (sympy.Add if series.head == "Sum" else sympy.Mul)(*terms)
 
-def _enclose(intervals: Intervals, inequality: Inequality, point: Point) -> tuple[Any, Any]:
-    values = {name: intervals.number(value) for name, value in point.items()}
-    return intervals.enclose(inequality.small, values), intervals.enclose(inequality.large, values)
+
+def _compared(intervals: Intervals, inequality: Inequality, point: Point) -> Reading:
+    try:
+        values = {name: intervals.number(value) for name, value in point.items()}
+        sides = [intervals.enclose(side, values) for side in (inequality.small, inequality.large)]
+    except Undefined:
+        return Reading(point, "unknown")
+    small, large, gap = (
+        Bounds(*map(intervals.mp.mpf, intervals.interval(value)._mpi_))
+        for value in (*sides, intervals.operations["-"](*sides[::-1]))
+    )
+    truth: Truth = "tied" if small.sharp and large.sharp else "unknown"
+    if gap.low > 0 or (gap.low == 0 and not inequality.strict):
+        truth = "true"
+    elif gap.high < 0 or (gap.high == 0 and inequality.strict):
+        truth = "false"
+    return Reading(point, truth, small, large, gap)
