@@ -12,6 +12,7 @@ from asymptotics.demos import Demo, Slide
 from asymptotics.demos.expansions import leading_term
 from asymptotics.demos.formulas import formula
 from asymptotics.demos.pictures import claimed, histogram
+from asymptotics.inference.formulas import parse
 from asymptotics.reporting import Formula, Line, Plot
 
 x = sympy.Symbol("x", real=True)
@@ -32,7 +33,11 @@ class Settings:
 
 
 def experiment(s: Settings, seed: int) -> Slide:
-    g, term = sympy.lambdify(x, formula(s.g, x)), leading_term(formula(s.g, x), x, s.mean)
+    parsed, term = parse(s.g), leading_term(formula(s.g, x), x, s.mean)
+
+    def g(values: Any) -> Any:
+        return parsed.evaluate({"x": values})
+
     k, c, step = term.order, term.coefficient, s.sizes[-1] ** -0.5  # g changes by about c·hᵏ
     with np.errstate(all="ignore"):
         rounding = 1e3 * abs(np.spacing([s.mean, g(np.float64(s.mean))]))
