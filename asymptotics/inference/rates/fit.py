@@ -9,6 +9,7 @@ from asymptotics import columns
 from asymptotics.errors import InputError
 from asymptotics.inference.rates import diagnostics, tables
 from asymptotics.inference.rates.curve import Curve
+from asymptotics.inference.rates.labels import refuse_unknown
 from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Samples, Statistic
 from asymptotics.inference.rates.theory import as_theory
@@ -107,7 +108,5 @@ def fit_rates(
                 raise InputError(f"{label}: {fault}" if label else str(fault)) from None
     if not rates:
         raise InputError("the table has no rows")
-    if unused:
-        known = columns.listed(rates) or "there is one"
-        raise InputError(f"no group is called {columns.listed(unused)}: {known}")
+    refuse_unknown(unused, rates)
     return Rates(rates)

@@ -22,9 +22,7 @@ class Labels:
         cls, groups: Collection[str], x: str | None, y: str | None, names: Mapping[str, str]
     ) -> Self:
         parts = {part for group in groups for part in (group, *_parts(group))}
-        if unknown := names.keys() - parts:
-            known = columns.listed(groups) or "there is one"
-            raise InputError(f"no group is called {columns.listed(unknown)}: {known}")
+        refuse_unknown(names.keys() - parts, groups)
         for text in (x, y, *names.values()):
             if text and "$" in text:
                 from asymptotics.reporting.drawing import check_label
@@ -36,6 +34,12 @@ class Labels:
         """A name may stand for a whole group, or for one level of several."""
         renamed = ", ".join(self.names.get(part, literal(part)) for part in _parts(group))
         return self.names.get(group, renamed)
+
+
+def refuse_unknown(unknown: Collection[str], groups: Collection[str]) -> None:
+    if unknown:
+        known = columns.listed(groups) or "there is one"
+        raise InputError(f"no group is called {columns.listed(unknown)}: {known}")
 
 
 def _parts(group: str) -> list[str]:
