@@ -56,7 +56,7 @@ def problem(X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Probl
         raise InputError(f"torch cannot compute in float64 on the device {device!r}") from error
     bound = np.inf if box is None or np.array_equal(box, np.inf) else number("box", box)
     order = np.random.default_rng(0).permutation(len(y))
-    return Problem(X[order], y[order], bound, device)
+    return Problem(X.T.take(order, axis=1).T, y[order], bound, device)
 
 
 def node_weights(weights: ArrayLike | None, hidden: int, inputs: int) -> Array:

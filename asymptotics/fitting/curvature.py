@@ -1,90 +1,88 @@
-"""Inverse Hessians, kept on the host as the lower triangle of a dense matrix."""
+"""Inverse Hessians, kept on the host as dense matrices in the precision of the data."""
 
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
-from scipy.linalg.blas import daxpy, ddot
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.objective import NOTHING, Indices
+from asymptotics.fitting.compiled import compiled
 
 LARGEST_DAMPING = 1e20
 
 
-class InverseHessian:
-    """In the precision of `lower`, which is in Fortran order so that BLAS updates it in place."""
-
-    def __init__(self, lower: Array, damping: float) -> None:
-        self.lower, self.damping = lower, damping
-        self._symv, self._syr2 = _routines(blas, lower, "symv", "syr2")
-        self._tiny = 1e8 * float(np.finfo(lower.dtype).tiny)
-
-    @classmethod
-    def damped(
-        cls, gram: Array, blocks: Array, metric: Array, damping: float, held: Indices = NOTHING
-    ) -> Self:
-        """(2·gram + blocks + μ·metric)⁻¹ off `held`; μ grows from `damping` until it exists."""
-        k, width, _ = blocks.shape
-        potrf, potri = _routines(lapack, gram, "potrf", "potri")
-        while k and damping < LARGEST_DAMPING:
-            matrix = 2 * gram
-            diagonal = np.einsum("iaib->iab", matrix.reshape(k, width, k, width))  # a view
-            diagonal += blocks + damping * metric
-            if len(held):
-                matrix[held], matrix[:, held] = 0, 0
-                matrix[held, held] = 1
-            factor, failed = potrf(matrix.T, lower=True, overwrite_a=True)
-            if not failed:
-                lower = potri(factor, lower=True, overwrite_c=True)[0]
-                lower[held, held] = 0
-                return cls(lower, damping)
-            damping *= 4
-        return cls(np.zeros_like(gram, order="F"), damping)
-
-    def like(self, matrix: Array) -> Self:
-        """Another inverse with this one's precision and damping."""
-        return type(self)(np.triu(matrix).astype(self.lower.dtype).T, self.damping)
-
-    def full(self) -> Array:
-        matrix = np.add(self.lower, self.lower.T, dtype=np.float64)  # the upper triangle is zero
-        np.fill_diagonal(matrix, self.lower.diagonal())
-        return matrix
-
-    def step(self, gradient: Array) -> Array:
-        """−inverse·gradient."""
-        return self._symv(-1.0, self.lower, gradient, lower=True).astype(np.float64, copy=False)
-
-    def learn(self, s: Array, y: Array, gradient: Array, length: float) -> None:
-        """The BFGS update for s = length·step(gradient), which changed the gradient by y."""
-        found, modelled = ddot(s, y), -length * ddot(s, gradient)
-        if found < 0.2 * modelled and modelled > 0:  # Powell's damping keeps the inverse definite
-            share = 0.8 * modelled / (modelled - found)
-            y, found = share * y - (1 - share) * length * gradient, 0.2 * modelled
-        if found > self._tiny:
-            back = self.step(y)
-            other = daxpy(s, back, a=0.5 - 0.5 * ddot(y, back) / found)
-            self.lower = self._syr2(1 / found, s, other, a=self.lower, lower=True, overwrite_a=True)
+class InverseHessian(NamedTuple):
+    matrix: Array
+    damping: float
 
 
-def _routines(library: ModuleType, like: Array, *names: str) -> list[Callable[..., Any]]:
-    """In the array's precision. scipy's look-up has a cache, which would enter fingerprints."""
-    return [getattr(library, ("s" if like.dtype == np.float32 else "d") + name) for name in names]
+def damped_inverse(
+    gram: Array, blocks: Array, metric: Array, damping: float, held: NDArray[np.bool_]
+) -> InverseHessian:
+    """(2·gram + blocks + μ·metric)⁻¹ off `held`; μ grows from `damping` until it exists."""
+    # scipy's own look-up by precision has a cache, which would enter fingerprints.
+    potrf = lapack.spotrf if gram.dtype == np.float32 else lapack.dpotrf
+    while len(gram) and damping < LARGEST_DAMPING:
+        matrix = _system(gram, blocks, metric, damping, held)
+        factor, failed = potrf(matrix.T, lower=True, overwrite_a=True)
+        if not failed:
+            inverse = _inverse(factor)
+            inverse[held, held] = 0
+            return InverseHessian(inverse, damping)
+        damping *= 4
+    return InverseHessian(np.zeros_like(gram), damping)
 
 
-def regular(matrices: Array) -> Array:
-    """Semi-definite matrices, with their diagonals raised just enough to survive rounding."""
-    return matrices + np.eye(matrices.shape[-1]) * (1e-12 * np.abs(matrices) + 1e-150)
+def _inverse(factor: Array) -> Array:
+    """(LLᵀ)⁻¹. LAPACK's routine takes fewer operations, but more time until the matrix is large."""
+    single = factor.dtype == np.float32
+    if len(factor) > 350:
+        potri = lapack.spotri if single else lapack.dpotri
+        lower = potri(factor, lower=True, overwrite_c=True)[0]
+        return np.add(lower, np.tril(lower, -1).T, order="C")
+    trsm, identity = blas.strsm if single else blas.dtrsm, np.eye(len(factor), dtype=factor.dtype)
+    root = trsm(1.0, factor, identity.T, side=1, lower=True, overwrite_b=True)
+    return root.T @ root
 
 
-def restricted(inverse: Array, keep: NDArray[np.bool_]) -> Array:
-    """From A⁻¹, the inverse of A without the rows and columns of the nodes that are not kept."""
-    live = keep.repeat(len(inverse) // len(keep))
-    gone = inverse[~live]
-    across = gone.compress(live, axis=1)
-    kept = inverse[live].compress(live, axis=1)
-    kept -= across.T @ (np.linalg.inv(regular(gone[:, ~live])) @ across)
-    return kept
+@compiled
+def _system(
+    gram: Array, blocks: Array, metric: Array, damping: float, held: NDArray[np.bool_]
+) -> Array:
+    """The matrix to invert, with the identity in place of the held coordinates."""
+    k, width, _ = blocks.shape
+    matrix = gram + gram
+    for i in range(k):
+        for a in range(width):
+            for b in range(width):
+                matrix[i * width + a, i * width + b] += blocks[i, a, b] + damping * metric[a, b]
+    for j in range(len(held)):
+        if held[j]:
+            matrix[j], matrix[:, j], matrix[j, j] = 0, 0, 1
+    return matrix
+
+
+@compiled
+def of_nodes(matrix: Array, nodes: NDArray[np.intp], width: int) -> Array:
+    """The rows and columns that belong to these nodes."""
+    part = np.empty((len(nodes) * width, len(nodes) * width), matrix.dtype)
+    for row in range(len(part)):
+        source, target = matrix[nodes[row // width] * width + row % width], part[row]
+        for i, node in enumerate(nodes):
+            for a in range(width):
+                target[i * width + a] = source[node * width + a]
+    return part
+
+
+@compiled
+def penalty_curvature(nodes: Array, norms: Array, costs: Array) -> Array:
+    """The blocks costᵢ·(I − ŵᵢŵᵢᵀ)/‖wᵢ‖, shape (k, d + 2, d + 2)."""
+    k, width = nodes.shape
+    blocks = np.empty((k, width, width))
+    for i in range(k):
+        for a in range(width):
+            for b in range(width):
+                along = (nodes[i, a] / norms[i]) * (nodes[i, b] / norms[i])
+                blocks[i, a, b] = costs[i] / norms[i] * ((a == b) - along)
+    return blocks

@@ -11,9 +11,10 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.fit import Fit
-from asymptotics.fitting.newton import Descent, Goal
+from asymptotics.fitting.newton import Descent
 from asymptotics.fitting.objective import Point, capacity
 from asymptotics.fitting.search import Search
+from asymptotics.fitting.steps import Goal
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
 

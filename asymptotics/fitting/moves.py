@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.curvature import InverseHessian, regular, restricted
+from asymptotics.fitting.curvature import InverseHessian, damped_inverse, of_nodes
 from asymptotics.fitting.moments import bending, correlations, tangent
 from asymptotics.fitting.newton import curvature_rows
 from asymptotics.fitting.objective import Point, Problem, capacity, norms
+from asymptotics.fitting.steps import eliminate, stiffness
 
 DAMPING = 3e-4  # keeps the first-order answer short where the tangent space is nearly flat
 LARGE = 300  # parameters from which a trial starts on the old inverse, not a new factorisation
@@ -53,10 +54,11 @@ class Neighbourhood:
         self.units = None if units is None else units.clip(-problem.box, problem.box)
         self.tangent = tangent(point.fit, curvature_rows(point), self.units)
         metric = problem.variance * problem.metric
-        self.inverse = InverseHessian.damped(
-            self.tangent.gram, point.penalty_curvature(), metric, DAMPING
+        free = np.zeros_like(point.held)
+        self.inverse = damped_inverse(
+            self.tangent.gram, point.penalty_curvature(), metric, DAMPING, free
         )
-        self.deletions = _Deletions(point.nodes, point.costs, self.inverse.full())
+        self.deletions = _Deletions(point.nodes, point.costs, self.inverse.matrix.astype(float))
 
     def prunings(self, limit: float) -> Iterator[Move]:
         """One move that removes node after node, if at least two pass the limit."""
@@ -101,8 +103,8 @@ class Neighbourhood:
             yield Move(np.vstack([others, np.append(units[j], v[j])]), prices[j])
 
     def _move(self, left: "_Deletions", price: float) -> Move:
-        large = left.nodes.size > LARGE
-        return Move(left.nodes, price, self.inverse.like(left.inverse) if large else None)
+        inverse = InverseHessian(left.inverse, self.inverse.damping)
+        return Move(left.nodes, price, inverse if left.nodes.size > LARGE else None)
 
 
 class _Deletions:
@@ -110,22 +112,20 @@ class _Deletions:
 
     def __init__(self, nodes: Array, costs: Array, inverse: Array) -> None:
         self.nodes, self.costs, self.inverse = nodes, costs, inverse
-        k, width = nodes.shape
         v, sizes = nodes[:, -1], norms(nodes) + 1e-100
-        blocks = np.einsum("iaib->iab", inverse.reshape(k, width, k, width))
-        self._forces = -v[:, None] * np.linalg.inv(regular(blocks))[:, :, -1]
         self.prices, share = costs * sizes, (v / sizes) ** 2
         # The quadratic model has already counted a part of the node's penalty as saved.
-        self.changes = -0.5 * v * self._forces[:, -1] - self.prices * (1 - share) * (1 + share / 2)
+        saved = self.prices * (1 - share) * (1 + share / 2)
+        self.changes = 0.5 * v**2 * stiffness(inverse, nodes.shape[1]) - saved
 
     def below(self, limit: float) -> list[int]:
         return _below(self.changes, self.prices, limit)
 
     def without(self, i: int) -> "_Deletions":
         k, width = self.nodes.shape
-        keep = np.arange(k) != i
-        nodes = _answered(self.nodes, self._forces[i] @ self.inverse[i * width : (i + 1) * width])
-        return _Deletions(nodes[keep], self.costs[keep], restricted(self.inverse, keep))
+        keep, inverse = np.flatnonzero(np.arange(k) != i), self.inverse.copy()
+        nodes = _answered(self.nodes, -self.nodes[i, -1] * eliminate(inverse, i, width))
+        return _Deletions(nodes[keep], self.costs[keep], of_nodes(inverse, keep, width))
 
 
 def _below(changes: Array, prices: Array, limit: float) -> list[int]:

@@ -1,31 +1,18 @@
 """Damped Newton descent on the live nodes, each factorisation reused through BFGS updates."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg.blas import ddot
 
-from asymptotics.arrays import Array
-from asymptotics.fitting.curvature import InverseHessian, restricted
+from asymptotics.fitting.curvature import InverseHessian, damped_inverse, of_nodes
 from asymptotics.fitting.moments import bending, tangent
 from asymptotics.fitting.objective import Point, Problem
+from asymptotics.fitting.steps import LONGEST_STEP, OUTCOME, Goal, quasi_newton
 
 # Lengths and damping are in the problem's metric, so they do not depend on the units of the data.
-LONGEST_STEP = 1.0  # of any one node; longer steps kill nodes that would have been useful
 FIRST_DAMPING = 2e-3
 SUBSAMPLE_DAMPING = 3e-4  # the flattest directions of a subsample are not to be trusted
-OPTIMISM = 10  # a trial is abandoned when this many times its promised gain would not do
-
-
-@dataclass(frozen=True)
-class Goal:
-    """Stop at a small residual, a small promised gain, or with no hope of beating `bar`."""
-
-    steps: int
-    residual: float = 0.0
-    gain: float = 0.0
-    bar: float = np.inf
+BEND = 0.75  # of the chart in which steps are straight; 1 is as fast, but loses more nodes
 
 
 def curvature_rows(point: Point) -> int:
@@ -37,30 +24,29 @@ class Descent:
     """The state of one descent: the point, and the inverse curvature that guides it."""
 
     def __init__(
-        self, problem: Problem, point: Point, inverse: InverseHessian | None = None
+        self,
+        problem: Problem,
+        point: Point,
+        inverse: InverseHessian | None = None,
+        bend: float = BEND,
     ) -> None:
-        self.problem, self.point = problem, point
+        self.problem, self.point, self._bend = problem, point, bend
         self.steps = 0  # in the latest run
-        self._damping = FIRST_DAMPING
-        self.inverse = None if len(point.held) else inverse
-        self._radius = LONGEST_STEP
+        self.inverse = None if inverse is None or point.held.any() else inverse
+        self._damping, self._radius = FIRST_DAMPING, LONGEST_STEP
         self._age = 0  # steps since the factorisation
+        self._failures = 0  # steps in a row that found nothing lower
 
     def run(self, goal: Goal) -> Point:
-        self.steps = failures = factorisations = 0
-        while self.steps < goal.steps and failures < 12 and self.point.residual > goal.residual:
+        self.steps = self._failures = factorisations = 0
+        while self.steps < goal.steps and self.point.residual > goal.residual:
             if self.inverse is None or self._age >= self._lifetime():
                 # A polish that drags on gets its curvature from ever more rows.
                 factorisations += 1
-                self.inverse = self._factorise(factorisations // 2 if goal.residual else 0)
-            direction = self.inverse.step(self.point.gradient)
-            promise = -ddot(direction, self.point.gradient)
-            if self._age and promise < goal.gain:
+                self.inverse = self._factorise(factorisations if goal.residual else 0)
+            most = min(goal.steps - self.steps, self._lifetime() - self._age)
+            if self._follow(self.inverse, goal._replace(steps=most)) or self._failures == 12:
                 break
-            if self._age > 1 and self.point.value - OPTIMISM * promise > goal.bar:
-                break
-            failures = 0 if self._step(direction, self.inverse) else failures + 1
-            self.steps += 1
         return self.point
 
     def polish(self, goal: Goal) -> Self:
@@ -74,17 +60,16 @@ class Descent:
         self.steps += rough_steps
         return self
 
-    def _lifetime(self) -> float:
+    def _lifetime(self) -> int:
         """Steps between factorisations: more where a factorisation costs more of them."""
-        size = self.point.nodes.size
-        return 10 + size / 20 + (size / 120) ** 2
+        return 11 + self.point.nodes.size**2 // 90**2
 
     def _factorise(self, doublings: int) -> InverseHessian:
         point, problem = self.point, self.problem
         rows = curvature_rows(point) << min(doublings, 30)
         if rows < problem.n:
             self._damping = max(self._damping, SUBSAMPLE_DAMPING / 4**doublings)
-        inverse = InverseHessian.damped(
+        inverse = damped_inverse(
             tangent(point.fit, rows).gram,
             bending(point.fit) + point.penalty_curvature(),
             problem.variance * problem.metric,
@@ -94,66 +79,37 @@ class Descent:
         self._damping, self._age = max(inverse.damping / 4, 1e-16), 0
         return inverse
 
-    def _step(self, direction: Array, inverse: InverseHessian) -> bool:
-        """Try ever shorter steps, learning from each, until one is lower; say whether one was."""
-        old, radius = self.point, self._radius
-        for _ in range(3):
-            step, length = direction.reshape(old.nodes.shape), 1.0
-            size = ddot(direction, direction) ** 0.5
-            if size * self.problem.stretch > radius:  # or no node can go too far
-                length = min(radius / self._longest(step), 1.0)
-                step = length * step
-            nodes = old.nodes + step
-            # Most steps are too short to kill a node, and need no projection.
-            free = length * size < 0.99 * old.smallest and old.error.box == np.inf
-            new = old.moved(nodes if free else _project(old, nodes))
-            if smooth := free or _same_face(old, new):
-                taken = step if free else new.nodes - old.nodes
-                inverse.learn(taken.ravel(), new.gradient - old.gradient, old.gradient, length)
-            if _is_lower(new, old):
-                self._radius = min(max(2 * radius, 0.05), LONGEST_STEP)
-                self.point, self._age = new, self._age + 1
-                self.inverse = inverse if smooth else _without_the_dead(inverse, old, new)
-                return True
-            if not self._age:
-                self._damping = 2 * inverse.damping
-            direction, radius = inverse.step(old.gradient), 0.4 * self._longest(step)
-        self._damping, self.inverse = min(10 * inverse.damping, 1e10), None
-        return False
-
-    def _longest(self, step: Array) -> float:
-        return abs(max(np.vecdot(step.dot(self.problem.metric), step).tolist())) ** 0.5 + 1e-300
-
-
-def _project(point: Point, nodes: Array) -> Array:
-    """Keep `nodes` in the box, and stop a penalised node that passed through zero there."""
-    along = np.vecdot(nodes, point.nodes) / point.norms**2
-    if min(along.tolist()) <= 0.01:
-        nodes[(along <= 0.01) & (point.costs > 0)] = 0
-    box = point.error.box
-    return nodes.clip(-box, box) if box < np.inf else nodes
-
-
-def _same_face(old: Point, new: Point) -> bool:
-    """Whether the same nodes are live and the box holds the same coordinates."""
-    return len(new.nodes) == len(old.nodes) and old.held.tolist() == new.held.tolist()
-
-
-def _without_the_dead(inverse: InverseHessian, old: Point, new: Point) -> InverseHessian | None:
-    """The inverse for the surviving nodes; None where the box calls for a new factorisation."""
-    if len(old.held) or len(new.held):
-        return None
-    keep = (old.slots[:, None] == new.slots).any(axis=1)
-    return inverse.like(restricted(inverse.full(), keep))
-
-
-def _is_lower(new: Point, old: Point) -> bool:
-    """Compare the values or, where rounding hides their difference, integrate the gradients."""
-    change = new.value - old.value
-    # Each residual is a difference of terms as large as the output weights.
-    magnitude = old.value + 0.1 * old.value**0.5 * old.total_norm
-    if not abs(change) <= max(16 * old.error.rounding, 1e-12) * magnitude:
-        return change < 0
-    if len(new.nodes) < len(old.nodes):
-        return True
-    return ddot((new.nodes - old.nodes).ravel(), new.gradient + old.gradient) < 0
+    def _follow(self, inverse: InverseHessian, goal: Goal) -> bool:
+        """Step for as long as this inverse serves; say whether the descent has settled."""
+        old, error = self.point, self.point.error
+        nodes, workspace = old.nodes.copy(), error.workspace(len(old.nodes))
+        matrix = inverse.matrix.astype(workspace.columns.dtype, copy=False)
+        outcome = np.empty(1, OUTCOME)
+        for _ in quasi_newton(
+            nodes,
+            (old.value, old.gradient, old.held),
+            old.costs,
+            error.box,
+            matrix,
+            self.problem.metric,
+            self._bend,
+            error.rounding,
+            goal,
+            self._age,
+            self._radius,
+            workspace.columns,
+            workspace.sums,
+            outcome,
+        ):
+            workspace.evaluate()
+        steps, self._radius, overshot, failed, new_face, settled = outcome.item()
+        self.steps, self._age = self.steps + steps + failed, self._age + steps
+        if steps:
+            self.point, self._failures = old.moved(nodes), 0
+        self._failures += failed
+        if failed or overshot:
+            self._damping = min((10 if failed else 2) * inverse.damping, 1e10)
+        if len(self.point.nodes) < len(nodes):
+            matrix = of_nodes(matrix, np.flatnonzero(nodes.any(axis=1)), nodes.shape[1])
+        self.inverse = None if failed or new_face else InverseHessian(matrix, inverse.damping)
+        return bool(settled)

@@ -7,10 +7,11 @@ import torch
 from numpy.typing import NDArray
 
 from asymptotics.arrays import Array
+from asymptotics.fitting.curvature import penalty_curvature
 from asymptotics.fitting.squared_error import Evaluation, SquaredError
+from asymptotics.fitting.steps import penalised
 
 Indices = NDArray[np.intp]
-NOTHING: Indices = np.empty(0, dtype=np.intp)
 
 
 class Problem:
@@ -44,11 +45,6 @@ class Problem:
         mean = np.append(self.centre, [1.0, 0.0])
         return np.outer(mean, mean) + np.diag(np.append(self.spread**2, [0, 4 / self.variance]))
 
-    @cached_property
-    def stretch(self) -> float:
-        """The most by which the metric lengthens a step."""
-        return float(np.linalg.norm(self.metric, 2)) ** 0.5
-
     def head(self, rows: int) -> "Problem":
         """The problem on the first rows, unless that would not halve the work."""
         if 2 * rows > self.n:
@@ -75,19 +71,14 @@ class Point:
         b2: float | None = None,
     ) -> None:
         sizes = norms(nodes)
-        if 0 in (listed := sizes.tolist()):
+        if 0 in sizes.tolist():
             nodes, slots, sizes = nodes[sizes > 0], slots[sizes > 0], sizes[sizes > 0]
-        self.smallest, self.total_norm = min(listed, default=0.0), sum(listed)
         self.error, self.nodes, self.slots, self.prices = error, nodes, slots, prices
         self.norms, self.costs = sizes, prices[slots]
         self.fit = Evaluation(error, nodes, b2)
-        self.value = self.fit.value + float(self.costs.dot(sizes))
-        self.gradient = (self.fit.gradient + (self.costs / sizes)[:, None] * nodes).ravel()
-        self.held = NOTHING
-        if error.box < np.inf:
-            flat = nodes.ravel()
-            (self.held,) = ((np.abs(flat) >= error.box) & (flat * self.gradient <= 0)).nonzero()
-            self.gradient[self.held] = 0
+        self.value, self.gradient, self.held = penalised(
+            nodes, self.fit.value, self.fit.gradient, self.costs, error.box
+        )
 
     @classmethod
     def cheapest(cls, error: SquaredError, nodes: Array, prices: Array) -> "Point":
@@ -106,14 +97,12 @@ class Point:
     @property
     def residual(self) -> float:
         """The length of the shortest subgradient. The error is flat at a zero node: it adds 0."""
-        along_b2 = 2 * self.fit.mean_residual if abs(self.fit.b2) < self.error.box else 0.0
+        mean = self.fit.mean_residual
+        along_b2 = 2 * mean if mean and abs(self.fit.b2) < self.error.box else 0.0
         return (float(self.gradient.dot(self.gradient)) + along_b2**2) ** 0.5
 
     def penalty_curvature(self) -> Array:
-        """The blocks costᵢ·(I − ŵᵢŵᵢᵀ)/‖wᵢ‖, shape (k, d + 2, d + 2)."""
-        unit = self.nodes / self.norms[:, None]
-        across = np.eye(unit.shape[1]) - unit[:, :, None] * unit[:, None, :]
-        return (self.costs / self.norms)[:, None, None] * across
+        return penalty_curvature(self.nodes, self.norms, self.costs)
 
 
 def capacity(prices: Array) -> int:

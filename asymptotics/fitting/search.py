@@ -8,8 +8,9 @@ import numpy as np
 from asymptotics.arrays import Array
 from asymptotics.fitting.curvature import InverseHessian
 from asymptotics.fitting.moves import Move, Neighbourhood, random_units, split_units
-from asymptotics.fitting.newton import Descent, Goal
+from asymptotics.fitting.newton import Descent
 from asymptotics.fitting.objective import Point, Problem, capacity
+from asymptotics.fitting.steps import Goal
 
 SETTLED = 1e-5  # relative promised gain at which two minima can be compared
 PLATEAU = 1e-3  # relative gain in a polish which shows that the descent had not settled
@@ -96,7 +97,8 @@ class Search:
 
     def _warm_up(self, problem: Problem, nodes: Array, level: float, steps: int = 40) -> Point:
         point = Point.cheapest(problem.rough, nodes, np.full(len(nodes), level))
-        point = Descent(problem, point).run(Goal(steps, gain=SETTLED * problem.variance))
+        # Bent steps would kill more nodes here, where the output weights change many times over.
+        point = Descent(problem, point, bend=0.0).run(Goal(steps, gain=SETTLED * problem.variance))
         self._remember(point.nodes)
         return point
 

@@ -1,11 +1,12 @@
-"""The mean squared error of a tanh network and its gradient, in torch.
+"""The passes over the data that give a tanh network's squared error and its gradient, in torch.
 
-The data stay on the device; only arrays the size of the parameters travel. The output bias b₂ is
-minimised out, so the error is a function of the (k, d + 2) array of live nodes. tanh z is computed
-as 2σ(2z) − 1, since torch's sigmoid σ is three times faster than its tanh.
+The data stay on the device. The output bias b₂ is minimised out, so the error is a function of the
+(k, d + 2) array of live nodes. tanh z is computed as 2σ(2z) − 1, with σ the logistic function.
 """
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +14,23 @@ import torch
 from torch import Tensor
 
 from asymptotics.arrays import Array
+from asymptotics.fitting import steps
 
+LOG2_E = 1 / math.log(2)
 CHUNK = 8192  # rows handled at once, so that intermediate results stay in the cache
-KEPT = 2**22  # activations kept between passes; beyond this many they are recomputed
+KEPT = 2**22  # activations, or products of inputs, kept between passes; more are recomputed
 
 
 class Chunk(NamedTuple):
     x: Tensor  # 2·(x, 1), shape (d + 1, rows); the factor is that of σ(2z)
     minus_y: Tensor  # centred
-    ones: Tensor
+    shares: Tensor  # 1/n, shape (1, rows)
     r: Tensor  # f − y at the latest evaluation
+
+
+def logistic(units: Tensor, x: Tensor, one: Tensor, out: Tensor) -> Tensor:
+    """σ(units·x). torch's exp2 makes this faster than its sigmoid, and thrice as fast as tanh."""
+    return out.addmm_(units, x, beta=0, alpha=-LOG2_E).exp2_().add_(one).reciprocal_()
 
 
 class SquaredError:
@@ -37,100 +45,151 @@ class SquaredError:
             self._chunk(X[first : first + CHUNK], y[first : first + CHUNK])
             for first in range(0, self.n, CHUNK)
         ]
-        self.workspace = Workspace(self, 0)
+        self._workspaces: dict[int, Workspace] = {}
+        self._latest: Workspace | None = None
+        self._memory = self.chunks[0].r.new_empty(0)
 
     def _chunk(self, X: Array, y: Array) -> Chunk:
         x = self.tensor(2 * np.vstack([X.T, np.ones(len(y))]))
-        return Chunk(x, self.tensor(self.mean_y - y), x.new_ones(len(y)), x.new_empty(len(y)))
+        shares = x.new_full((1, len(y)), 1 / self.n)
+        return Chunk(x, self.tensor(self.mean_y - y), shares, x.new_empty(len(y)))
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.device, self.dtype)
 
+    def workspace(self, k: int) -> "Workspace":
+        """The one for k nodes. They all share their memory, so it evicts the one before."""
+        if k not in self._workspaces:
+            needed = Workspace.memory(self, k)
+            if needed > len(self._memory):
+                self._memory, self._workspaces = self._memory.new_empty(needed), {}
+            self._workspaces[k] = Workspace(self, k, self._memory)
+        if self._workspaces[k] is not self._latest:
+            self._latest = self._workspaces[k]
+            self._latest.forget()
+        return self._latest
+
+    def pairs(self, index: int) -> Tensor:
+        """The products of two rows of a chunk's x: a column for each of `numpy.triu_indices`."""
+        if self.n * self.width**2 <= 2 * KEPT:
+            return self._all_pairs[index]
+        return _pairs(self.chunks[index].x)
+
+    @cached_property
+    def _all_pairs(self) -> list[Tensor]:
+        return [_pairs(chunk.x) for chunk in self.chunks]
+
+
+def _pairs(x: Tensor) -> Tensor:
+    return torch.cat([x[a] * x[a:] for a in range(len(x))]).T
+
 
 class Workspace:
-    """Tensors for k nodes, and their views, made once: making them costs as much as using them."""
+    """Tensors for k nodes, and their views, made once: making them costs as much as using them.
 
-    def __init__(self, error: SquaredError, k: int) -> None:
-        self.k, self.n, self.chunks = k, error.n, error.chunks
-        self.owner: object = None  # stands for the evaluation whose numbers are in the tensors
-        self._sent = torch.empty((k, error.width), dtype=error.dtype, device="cpu")
-        self._received = torch.empty((error.width, k), dtype=error.dtype, device="cpu")
-        self._outbox, self._inbox = self._sent.numpy(), self._received.numpy().T
-        self._nodes, self._scores = self._sent.to(error.device), self._received.to(error.device)
-        self._units, self._v = self._nodes[:, :-1], self._nodes[:, -1]
-        self._along_units, self._along_v = self._scores[:-1], self._scores[-1]
+    `evaluate` reads the nodes from the host array `columns`, and fills the host array `sums` with:
+    2·mean r·(sech²z·(x, 1), 1 + tanh z), shape (d + 2, k); each chunk's part of mean r²; the
+    constant taken from 2v·σ(2z) − (y − ȳ) to give r; and mean r.
+    """
+
+    def __init__(self, error: SquaredError, k: int, memory: Tensor) -> None:
+        self.n, self.box, self.mean_y, width = error.n, error.box, error.mean_y, error.width
+        self._sent = torch.empty((width, k), dtype=error.dtype, device="cpu")
+        self._received = self._sent.new_empty(k * width + len(error.chunks) + 2)
+        self.columns, self.sums = self._sent.numpy(), self._received.numpy()
+        self._columns, self._sums = self._sent.to(error.device), self._received.to(error.device)
+        self._units, self._v = self._columns[:-1].T, self._columns[-1]
+        along_units, self._along_v, *squares, self._constant, _ = self._sums.split_with_sizes(
+            [k * (width - 1), k] + [1] * (len(error.chunks) + 2)
+        )
+        self._along_units = along_units.view(width - 1, k)
+        self._one = memory.new_ones(())
         self._recompute = k * error.n > KEPT
-        empty, sizes = self._nodes.new_empty, [len(chunk.r) for chunk in self.chunks]
-        spare = {m: (empty((k, m)), empty((k, m)), empty((error.width - 1, m))) for m in set(sizes)}
         self._forward, self._backward = [], []
-        for index, (x, minus_y, ones, r) in enumerate(self.chunks):
-            shared, slope, weighted = spare[len(r)]
-            s = shared if self._recompute or not index else empty(shared.shape)
-            self._forward.append((x, minus_y, ones, r, s, s.T))
+        longest = min(error.n, CHUNK)
+        for index, (x, minus_y, shares, r) in enumerate(error.chunks):
+            rows, kept = len(r), 0 if self._recompute else index
+            weighted = memory.as_strided(x.shape, (rows, 1))
+            slope = memory.as_strided((k, rows), (rows, 1), len(x) * longest)
+            s = memory.as_strided((k, rows), (rows, 1), (len(x) + k + k * kept) * longest)
+            self._forward.append((x, minus_y, shares, r, s, s.T))
             # r multiplies whichever factor of x·slopeᵀ is the smaller.
             factors = (slope, slope, x) if k < len(x) else (x, weighted, weighted)
-            self._backward.append((x, ones, r, s, slope, slope.T, *factors))
+            self._backward.append((x, r, r[None], squares[index], s, slope, slope.T, *factors))
+        self.forget()
 
-    def load(self, nodes: Array) -> float:
-        """Set r to 2v·σ(2z) − (y − ȳ), and return its mean."""
-        self._outbox[:] = nodes
-        if self._nodes is not self._sent:
-            self._nodes.copy_(self._sent)
-        total = 0.0
-        for x, minus_y, ones, r, s, transposed in self._forward:
-            torch.mm(self._units, x, out=s).sigmoid_()
-            total += torch.addmv(minus_y, transposed, self._v, alpha=2, out=r).dot(ones).item()
-        return total / self.n
+    @staticmethod
+    def memory(error: SquaredError, k: int) -> int:
+        kept = 1 if k * error.n > KEPT else len(error.chunks)
+        return (error.width - 1 + k + k * kept) * min(error.n, CHUNK)
 
-    def scores(self, constant: float) -> tuple[float, Array]:
-        """Add a constant to r; then mean r², and 2·mean r·(sech²z·(x, 1), 1 + tanh z) by node."""
-        scale, total, kept = 4 / self.n, 0.0, 0
-        for x, ones, r, s, slope, transposed, smaller, weighted, left in self._backward:
+    def forget(self) -> None:
+        self._b2: float | None = np.nan  # as asked of the latest evaluation
+
+    def evaluate(self, b2: float | None = None) -> None:
+        """At `columns`, by default with the best b₂ in the box."""
+        self._b2, constant, mean_residual, kept = b2, self._constant, 0.0, 0
+        if self._columns is not self._sent:
+            self._columns.copy_(self._sent)
+        for x, minus_y, shares, r, s, transposed in self._forward:
+            logistic(self._units, x, self._one, s)
+            torch.addmv(minus_y, transposed, self._v, alpha=2, out=r)
+            constant.addmv_(shares, r, beta=kept)
+            kept = 1
+        if b2 is not None or self.box < np.inf:
+            mean = constant.item()
+            best = self.mean_y + sum(self.columns[-1].tolist()) - mean
+            if mean_residual := (min(max(best, -self.box), self.box) if b2 is None else b2) - best:
+                constant.fill_(mean - mean_residual)
+        scale, kept = 4 / self.n, 0
+        for x, r, row, square, s, slope, transposed, smaller, weighted, left in self._backward:
             if self._recompute:
-                torch.mm(self._units, x, out=s).sigmoid_()
-            total += r.add_(ones, alpha=constant).dot(r).item()
+                logistic(self._units, x, self._one, s)
+            square.addmv_(row, r.sub_(constant), beta=0, alpha=scale / 4)
             self._along_v.addmv_(s, r, beta=kept, alpha=scale)
             torch.addcmul(s, s, s, value=-1, out=slope)  # sech²z / 4
             torch.mul(smaller, r, out=weighted)
             self._along_units.addmm_(left, transposed, beta=kept, alpha=scale)
             kept = 1
-        if self._scores is not self._received:
-            self._received.copy_(self._scores)
-        return total / self.n, self._inbox.astype(np.float64, order="C")
+        if self._sums is not self._received:
+            self._received.copy_(self._sums)
+        self.sums[-1] = mean_residual
 
-    def passes(self) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """x, σ(2z) and r for each chunk."""
-        for x, _, _, r, s, _ in self._forward:
+    def hold(self, nodes: Array, b2: float | None) -> "Workspace":
+        """Evaluate here, unless that was the last thing done."""
+        if b2 != self._b2 or nodes.T.astype(self.columns.dtype).tobytes() != self.columns.tobytes():
+            self.columns[:] = nodes.T
+            self.evaluate(b2)
+        return self
+
+    def passes(self) -> Iterator[tuple[Tensor, Tensor, Tensor, Tensor]]:
+        """x, σ(2z), r and a spare tensor of σ's shape, for each chunk."""
+        for x, r, _, _, s, spare, *_ in self._backward:
             if self._recompute:
-                torch.mm(self._units, x, out=s).sigmoid_()
-            yield x, s, r
+                logistic(self._units, x, self._one, s)
+            yield x, s, r, spare
 
 
 class Evaluation:
     """The error and its gradient at one array of nodes, by default with the best b₂."""
 
     def __init__(self, error: SquaredError, nodes: Array, b2: float | None = None) -> None:
-        self.error, self.nodes, self._token = error, nodes, object()
-        v = nodes[:, -1:]
-        offset = error.mean_y + sum(v.ravel().tolist())
-        best = offset - self._load()
-        self.b2 = min(max(best, -error.box), error.box) if b2 is None else b2
-        self.mean_residual, self._constant = self.b2 - best, self.b2 - offset
-        self.value, self.scores = error.workspace.scores(self._constant)
-        if self.mean_residual:
-            self.scores[:, -1] -= 2 * self.mean_residual
-        self.gradient = self.scores * v
-        self.gradient[:, -1] = self.scores[:, -1]
+        self.error, self.nodes, self._asked = error, nodes, b2
+        sums = self._workspace().sums
+        self.value, self.scores, self.gradient = steps.squared_error(nodes, sums)
+        self._constant, self.mean_residual = sums[-2:].tolist()
 
-    def _load(self) -> float:
-        if self.error.workspace.k != len(self.nodes):
-            self.error.workspace = Workspace(self.error, len(self.nodes))
-        self.error.workspace.owner = self._token
-        return self.error.workspace.load(self.nodes)
+    @property
+    def b2(self) -> float:
+        if self._asked is not None:
+            return self._asked
+        if self.mean_residual:  # the box holds it
+            return self.error.box if self.mean_residual < 0 else -self.error.box
+        return self.error.mean_y + float(self.nodes[:, -1].sum()) - self._constant
 
-    def passes(self) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-        """x, σ(2z) and r = f − y for each chunk; valid until the next evaluation."""
-        if self.error.workspace.owner is not self._token:
-            self._load()
-            self.error.workspace.scores(self._constant)
-        return self.error.workspace.passes()
+    def _workspace(self) -> Workspace:
+        return self.error.workspace(len(self.nodes)).hold(self.nodes, self._asked)
+
+    def passes(self) -> Iterator[tuple[Tensor, Tensor, Tensor, Tensor]]:
+        """x, σ(2z), r = f − y and a spare like σ, by chunk; valid until the next evaluation."""
+        return self._workspace().passes()

@@ -82,6 +82,8 @@ class _Digest:
                 yield value.func
             case staticmethod() | classmethod() | functools._lru_cache_wrapper():
                 yield value.__wrapped__
+            case _ if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):
+                yield value.py_func, value.targetoptions  # the rest differs in every process
             case np.ndarray() if not value.dtype.hasobject:
                 yield str(value.dtype), value.shape, getattr(value, "mask", None)
                 yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data

@@ -90,16 +90,30 @@ def test_search_is_as_low_as_a_start_at_the_truth(seed):
         assert fit.objective <= oracle.objective + 1e-6
 
 
-def test_search_revives_and_merges_nodes_where_descent_cannot():
+@pytest.mark.parametrize("live", [0, 1])
+def test_search_revives_nodes_where_descent_cannot(live):
     X, y = sample(2000)
     best = fit_group_lasso(X, y, 6, 0.005, start=TRUTH, search=False)
-    halves = np.repeat(TRUTH.nodes * [1, 1, 1, 0.5], 2, axis=0)
-    for nodes in (np.zeros((6, 4)), TRUTH.nodes[:1], halves):
-        start = TanhNetwork.from_nodes(nodes)
-        stuck = fit_group_lasso(X, y, 6, 0.005, start=start, search=False)
-        assert stuck.converged and stuck.objective > best.objective + 1e-3
-        found = fit_group_lasso(X, y, 6, 0.005, start=start)
-        assert found.objective == pytest.approx(best.objective, abs=1e-8)
+    start = TanhNetwork.from_nodes(TRUTH.nodes * (np.arange(3) < live)[:, None])
+    stuck = fit_group_lasso(X, y, 6, 0.005, start=start, search=False)
+    assert stuck.converged and stuck.objective > best.objective + 1e-3
+    found = fit_group_lasso(X, y, 6, 0.005, start=start)
+    assert found.objective == pytest.approx(best.objective, abs=1e-8)
+
+
+def test_search_removes_a_node_where_descent_cannot():
+    X, y = sample(2000)
+    stuck, found = (fit_group_lasso(X, y, 3, 0.15, start=TRUTH, search=on) for on in (False, True))
+    assert stuck.converged and stuck.objective > found.objective + 1e-3
+    assert found.converged and found.network.live < stuck.network.live
+
+
+def test_search_merges_twin_nodes():
+    X, y = sample(2000)
+    best = fit_group_lasso(X, y, 6, 0.005, start=TRUTH, search=False)
+    halves = TanhNetwork.from_nodes(np.repeat(TRUTH.nodes * [1, 1, 1, 0.5], 2, axis=0))
+    found = fit_group_lasso(X, y, 6, 0.005, start=halves)
+    assert found.network.live == 3 and found.objective == pytest.approx(best.objective, abs=1e-8)
 
 
 @pytest.mark.parametrize(("box", "offset"), [(1.2, 0), (0.3, 0), (1.0, 10)])

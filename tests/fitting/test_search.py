@@ -1,13 +1,12 @@
-"""The search's moves and the linear algebra behind them."""
+"""The search's moves."""
 
 import numpy as np
 import pytest
 
 from asymptotics.fitting import moves, search
-from asymptotics.fitting.curvature import InverseHessian, restricted
 from asymptotics.fitting.group_lasso import fit_group_lasso, group_lasso_path
-from asymptotics.fitting.newton import Goal
 from asymptotics.fitting.objective import Point, Problem
+from asymptotics.fitting.steps import Goal
 from asymptotics.networks.tanh import TanhNetwork
 
 TRUTH = TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2), (0.8, 1.6, 1, 1)], 0.3)
@@ -23,25 +22,6 @@ def neighbourhood(nodes, units=None):
     problem = Problem(*sample(500, noise=0), np.inf, "cpu")
     point = Point.cheapest(problem.exact, np.array(nodes), np.full(5, 0.001))
     return moves.Neighbourhood(problem, point, units)
-
-
-def test_inverse_hessian_against_numpy():
-    rng = np.random.default_rng(0)
-    J = rng.normal(size=(6, 20))
-    gram, blocks = J @ J.T / 20, np.array([-5 * np.eye(3), np.zeros((3, 3))])
-    inverse = InverseHessian.damped(gram, blocks, np.eye(3), 1e-3)
-    matrix = 2 * gram + np.diag([-5, -5, -5, 0, 0, 0]) + inverse.damping * np.eye(6)
-    assert np.linalg.eigvalsh(matrix).min() > 0
-    np.testing.assert_allclose(inverse.full(), np.linalg.inv(matrix))
-    smaller = restricted(inverse.full(), np.array([False, True]))
-    np.testing.assert_allclose(smaller, np.linalg.inv(matrix[3:, 3:]))
-
-    s = rng.normal(size=6)
-    y = matrix @ s + s
-    inverse.learn(s, y, -matrix @ s, 1.0)
-    np.testing.assert_allclose(inverse.step(y), -s)
-    inverse.learn(s, -s, -y, 1.0)  # negative curvature
-    assert np.linalg.eigvalsh(inverse.full()).min() > 0
 
 
 def test_the_first_removal_merges_two_halves_of_a_node():

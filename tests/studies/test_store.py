@@ -65,6 +65,7 @@ def test_an_edited_trial_starts_afresh_and_the_old_results_stay(tmp_path):
         "import pandas as pd\nT = pd.DataFrame(dict(a=['x{}']))\ndef trial(n, rng): return len(T)",
         "import functools\n@functools.cache\ndef g(): return {}\ndef trial(n, rng): return g()",
         "@np.vectorize\ndef g(x): return {}\ndef trial(n, rng): return g(n)",
+        "import numba\n@numba.njit\ndef g(): return {}\ndef trial(n, rng): return g()",
         "LOSS = [np.abs, np.square][{} - 3]\ndef trial(n, rng): return LOSS(n)",
         "def fit(): return {}\ndef trial(n, rng): return globals()['fit']()",
         "import typing\nclass P(typing.NamedTuple):\n def f(self): return {}\ntrial = P().f",
