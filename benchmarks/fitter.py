@@ -7,6 +7,7 @@ import argparse
 import os
 import resource
 import time
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -39,12 +40,12 @@ class Case:
 
 
 CASES = {
-    "paper": Case(5000, 5, 16, ("optimistix", "SciPy", "recipe")),
-    "small": Case(200, 5, 16),
-    "large": Case(100_000, 5, 1, ("optimistix", "SciPy, loose")),
+    "paper": Case(5000, 5, 100, ("optimistix", "SciPy", "recipe")),
+    "small": Case(200, 5, 32),
+    "large": Case(100_000, 5, 2, ("optimistix", "SciPy, loose")),
     "narrow": Case(5000, 1, 8),
     "wide": Case(5000, 50, 3),
-    "boston": Case(506, 13, 2, hidden=50, penalties=(0.1, 0.3, 0.5, 0.7, 1.0)),
+    "boston": Case(506, 13, 4, hidden=50, penalties=(0.1, 0.3, 0.5, 0.7, 1.0)),
 }
 # n, d and the number of data sets on which fits are compared with descent from the truth
 SHAPES = [(5000, 5, 100), (200, 5, 100), (5000, 1, 100), (1500, 8, 40), (5000, 50, 8)]
@@ -108,26 +109,31 @@ def race(name: str, seed: int) -> Iterator[list[str]]:
         boston() if name == "boston" else simulate(case.n, case.d, seed, repeat)[:2]
         for repeat in range(case.repeats)
     ]
-    runs: dict[str, Array] = {}
-    for label, method in methods().items():
-        if not label.startswith(("ours", *case.peers)):
-            continue
-        used = samples[:1] if label.startswith("recipe") else samples  # it takes a minute a path
-        run = runs[label] = np.array(
-            [measure(method, case, *sample, seed + i) for i, sample in enumerate(used)]
-        )
-        ours = runs["ours"][: len(run)]
-        excess = run[:, 1] - ours[:, 1]
+    chosen = {k: method for k, method in methods().items() if k.startswith(("ours", *case.peers))}
+    runs: dict[str, list[Array]] = {label: [] for label in chosen}
+    for index, sample in enumerate(samples):  # in turns, so that a drift in speed meets them all
+        for label, method in chosen.items():
+            if not index or not label.startswith("recipe"):  # it takes a minute a path
+                runs[label].append(measure(method, case, *sample, seed + index))
+    for label, measured in runs.items():
+        run, ours = np.array(measured), np.array(runs["ours"][: len(measured)])
+        seconds, own, excess = run[:, 0, 0], ours[:, 0, 0], run[:, 1] - ours[:, 1]
+        ratio = seconds.mean() / own.mean()
         yield [
             f"{name}: n = {case.n:,}, d = {case.d}",
             label,
             str(len(run)),
-            f"{run[:, 0].mean():.3f}",
-            f"{run[:, 0].mean() / ours[:, 0].mean():.1f}",
-            f"{excess.mean():+.1e}",
+            f"{seconds.mean():.3f}",
+            f"{ratio:.1f}" + plus_minus((seconds - ratio * own) / own.mean(), ".1f"),
+            f"{excess.mean():+.1e}" + plus_minus(excess.mean(axis=1), ".0e"),
             f"{(excess > 1e-5).sum()} / {(excess < -1e-5).sum()} of {excess.size}",
             f"{np.median(run[:, 2]):.0e}",
         ]
+
+
+def plus_minus(values: Array, form: str) -> str:
+    """The standard error of their mean, if they vary."""
+    return f" ± {values.std(ddof=1) / len(values) ** 0.5:{form}}" if np.ptp(values) else ""
 
 
 def quality(n: int, d: int, repeats: int, seed: int) -> list[str]:
@@ -148,9 +154,26 @@ def quality(n: int, d: int, repeats: int, seed: int) -> list[str]:
     return [f"{n:,}", str(d), *counts, *means]
 
 
+def warm_up(seed: int) -> None:
+    """Load the libraries, and load or compile our steps."""
+    group_lasso_path(*simulate(300, 3, seed)[:2], 20, PENALTIES)
+
+
+def stacking(seed: int) -> Iterator[list[str]]:
+    """The most that batching could gain: a pass with the nodes of 8 networks in one tensor."""
+    for n in (200, 5000):
+        error, costs = Problem(*simulate(n, 5, seed)[:2], np.inf, "cpu").rough, []
+        for networks in (1, 8):
+            nodes = np.random.default_rng(seed).normal(size=(20 * networks, 7))
+            evaluate = error.workspace(len(nodes)).hold(nodes, None).evaluate
+            costs.append(min(timeit.repeat(evaluate, number=100)) * 1e4 / networks)
+        yield [f"{n:,}", *(f"{cost:.0f}" for cost in costs)]
+
+
 def path_at_size(n: int, seed: int) -> list[str]:
     X, y, _ = simulate(10**6, 5, seed)  # the same truth at every size
     with one_thread():
+        warm_up(seed)
         seconds, fits = timed(group_lasso_path, X[:n], y[:n], 20, PENALTIES, seed=seed)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     converged = f"{sum(fit.converged for fit in fits)} of {len(fits)}"
@@ -171,7 +194,7 @@ def table(header: str, rows: Iterator[list[str]]) -> None:
 
 
 def main() -> None:
-    known = [*CASES, "quality", "scaling"]
+    known = [*CASES, "quality", "stacking", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(known)}; by default all")
     parser.add_argument("--seed", type=int, default=0)
@@ -182,7 +205,7 @@ def main() -> None:
     if hasattr(os, "sched_setaffinity"):  # XLA sizes its thread pool by the cores it may use
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with one_thread():
-        group_lasso_path(*simulate(100, 2, seed)[:2], 3, PENALTIES)  # loads the libraries
+        warm_up(seed)
         if races := [name for name in chosen if name in CASES]:
             table(
                 "Case | Method | Paths | Seconds a path | × ours | Mean objective − ours "
@@ -195,6 +218,8 @@ def main() -> None:
                 "| Seconds, both steps, 14 fits",
                 (quality(*shape, seed) for shape in SHAPES),
             )
+        if "stacking" in chosen:
+            table("n | Microseconds a pass, 20 nodes | As one of 8 in a tensor", stacking(seed))
     if "scaling" in chosen:
         table("n | Seconds a path | Microseconds a row | Peak GB | Converged", scaling(seed))
 
