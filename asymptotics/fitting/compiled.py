@@ -5,7 +5,7 @@ compiled function may call only the compiled functions of its own module.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import TypeVar, cast
 
 import numba
@@ -15,7 +15,8 @@ Function = TypeVar("Function", bound=Callable)
 
 def compiled(function: Function) -> Function:
     """Sums may be reordered, but infinities and NaN behave as in numpy."""
-    jit = numba.njit(function, fastmath={"reassoc", "contract"}, error_model="numpy")
-    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-        jit.enable_caching()
-    return cast(Function, jit)
+    jit = partial(numba.njit, function, fastmath={"reassoc", "contract"}, error_model="numpy")
+    try:
+        return cast(Function, jit(cache=True))
+    except RuntimeError:  # no folder can be written, so each process compiles for itself
+        return cast(Function, jit())

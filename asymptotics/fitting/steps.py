@@ -16,7 +16,6 @@ from asymptotics.arrays import Array
 from asymptotics.fitting.compiled import compiled
 
 LONGEST_STEP = 1.0  # of any one node; longer steps kill nodes that would have been useful
-DYING = 0.4  # a step that leaves less than this share of a penalised node takes it all
 OPTIMISM = 10  # a trial is abandoned when this many times its promised gain would not do
 
 OUTCOME = np.dtype(
@@ -137,8 +136,8 @@ def quasi_newton(
             reach, rejected = 0.3 * length * longest, rejected + 1
             overshot = overshot or age + steps == 0
     end = outcome[0]
-    end.steps, end.radius, end.overshot = steps, radius, overshot
-    end.failed, end.new_face, end.settled = rejected == 3, new_face, settled
+    end["steps"], end["radius"], end["overshot"] = steps, radius, overshot
+    end["failed"], end["new_face"], end["settled"] = rejected == 3, new_face, settled
 
 
 @compiled
@@ -269,7 +268,7 @@ def _moved(
             node[a] = min(max(node[a], -box), box)
             step[first + a] = (node[a] - origin[i, a]) / after - q
         step[first + width - 1] = node[-1] - old[-1]
-        if costs[i] > 0 and _dot(node, old) <= DYING * _dot(old, old):
+        if costs[i] > 0 and _dot(node, old) <= 0.01 * _dot(old, old):
             node[:], deaths[dead], dead = 0, i, dead + 1
     return new, step, deaths[:dead]
 

@@ -108,6 +108,14 @@ def test_search_removes_a_node_where_descent_cannot():
     assert found.converged and found.network.live < stuck.network.live
 
 
+def test_a_node_that_must_shrink_far_is_not_killed_on_the_way():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(200, 1))
+        y = np.tanh(2 * x[:, 0]) + 0.3 * rng.normal(size=200)
+        assert fit_group_lasso(x + 1e4, y, 3, 1e-3).objective < 0.6 * y.var()
+
+
 def test_search_merges_twin_nodes():
     X, y = sample(2000)
     best = fit_group_lasso(X, y, 6, 0.005, start=TRUTH, search=False)
