@@ -84,7 +84,7 @@ def bending(fit: Evaluation) -> Array:
         torch.addcmul(s, s, s, value=-1, out=weight).mul_(r)
         weight.addcmul_(weight, s, value=-2)  # r·tanh″z / 8
         if width < 2 * k + 8:
-            parts.append(torch.mm(weight, fit.error.pairs(index)))
+            parts.append(torch.mm(fit.error.pairs(index), weight.T).T)
         else:  # the same product, with the smaller intermediate
             rows, columns = np.triu_indices(width - 1)
             parts.append(((weight[:, None] * x) @ x.T)[:, rows, columns])

@@ -70,7 +70,7 @@ class SquaredError:
         return self._latest
 
     def pairs(self, index: int) -> Tensor:
-        """The products of two rows of a chunk's x: a column for each of `numpy.triu_indices`."""
+        """The products of two rows of a chunk's x, in the order of `numpy.triu_indices`."""
         if self.n * self.width**2 <= 2 * KEPT:
             return self._all_pairs[index]
         return _pairs(self.chunks[index].x)
@@ -81,7 +81,7 @@ class SquaredError:
 
 
 def _pairs(x: Tensor) -> Tensor:
-    return torch.cat([x[a] * x[a:] for a in range(len(x))]).T
+    return torch.cat([x[a] * x[a:] for a in range(len(x))])
 
 
 class Workspace:
