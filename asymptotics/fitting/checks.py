@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.objective import Problem
 from asymptotics.networks.tanh import TanhNetwork
 
 LARGEST_VALUE = 1e50  # products of four such values must fit in float64
@@ -39,7 +38,7 @@ def whole(name: str, value: int, least: int) -> int:
     return int(value)
 
 
-def problem(X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Problem:
+def data(X: ArrayLike, y: ArrayLike, device: str = "cpu") -> tuple[Array, Array]:
     X, y = numbers("X", X), numbers("y", y)
     if X.ndim != 2 or not X.size:
         raise InputError(f"X must have shape (n, d) with n, d ≥ 1: got shape {X.shape}")
@@ -54,9 +53,7 @@ def problem(X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Probl
         torch.zeros(1, dtype=torch.float64, device=device).item()
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
         raise InputError(f"torch cannot compute in float64 on the device {device!r}") from error
-    bound = np.inf if box is None or np.array_equal(box, np.inf) else number("box", box)
-    order = np.random.default_rng(0).permutation(len(y))
-    return Problem(X.T.take(order, axis=1).T, y[order], bound, device)
+    return X, y
 
 
 def node_weights(weights: ArrayLike | None, hidden: int, inputs: int) -> Array:

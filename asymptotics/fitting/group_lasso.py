@@ -12,7 +12,7 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.newton import Descent
-from asymptotics.fitting.objective import Point, capacity
+from asymptotics.fitting.objective import Point, Problem, capacity
 from asymptotics.fitting.search import Search
 from asymptotics.fitting.steps import Goal
 from asymptotics.networks.tanh import TanhNetwork
@@ -78,7 +78,7 @@ def group_lasso_path(
     max_steps: int = 2000,
 ) -> list[Fit]:
     """One `fit_group_lasso` a penalty, in the order given. The search shares what it finds."""
-    problem = checks.problem(X, y, box, device)
+    problem = Problem.checked(X, y, box, device)
     weights = checks.node_weights(weights, hidden, problem.inputs)
     penalties = checks.numbers("penalties", penalties)
     if penalties.ndim != 1 or not penalties.size:

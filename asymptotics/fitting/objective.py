@@ -1,12 +1,14 @@
 """The group Lasso objective, mean squared error + Σ costᵢ‖wᵢ‖, as a function of the live nodes."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
+from asymptotics.fitting import checks
 from asymptotics.fitting.curvature import penalty_curvature
 from asymptotics.fitting.squared_error import Evaluation, SquaredError
 from asymptotics.fitting.steps import penalised
@@ -26,6 +28,14 @@ class Problem:
         self.null_error = float(y.var())  # that of the network without nodes
         constant = self.null_error**0.5 <= 1e-12 * abs(y[0]) + 1e-100
         self.variance = 1.0 if constant else self.null_error  # the scale of the objective
+
+    @classmethod
+    def checked(cls, X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Self:
+        """From a user's input."""
+        X, y = checks.data(X, y, device)
+        bound = np.inf if box is None or np.array_equal(box, np.inf) else checks.number("box", box)
+        order = np.random.default_rng(0).permutation(len(y))
+        return cls(X.T.take(order, axis=1).T, y[order], bound, device)  # each column contiguous
 
     @cached_property
     def exact(self) -> SquaredError:
@@ -59,7 +69,7 @@ def norms(nodes: Array) -> Array:
 class Point:
     """The objective at the non-zero rows of `nodes`; node i sits in `slots[i]` of `prices`.
 
-    `gradient` is flat, and zero in the coordinates `held` that the box stops from going further.
+    `gradient` is flat, and zero where `held` says that the box stops a coordinate going further.
     """
 
     def __init__(

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from asymptotics.fitting import checks
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
-from asymptotics.fitting.objective import Point, norms
+from asymptotics.fitting.objective import Point, Problem, norms
 from asymptotics.fitting.squared_error import Evaluation
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
@@ -32,7 +32,7 @@ def fit_proximal_gradient(
     The objective is that of `fit_group_lasso`, without a box. Every parameter starts at N(0, 1)
     unless `start` is given. `tolerance` only judges the result; all the steps are taken.
     """
-    problem = checks.problem(X, y, None, device)
+    problem = Problem.checked(X, y, None, device)
     prices = node_prices(penalty, checks.node_weights(weights, hidden, problem.inputs))
     rate, tolerance = checks.number("rate", rate), checks.number("tolerance", tolerance)
     rng = np.random.default_rng(checks.whole("seed", seed, 0))

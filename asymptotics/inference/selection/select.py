@@ -79,7 +79,7 @@ def select_hidden_nodes(
 def _checked(X: ArrayLike, y: ArrayLike, hidden: int) -> tuple[Array, Array]:
     X, y = checks.numbers("X", X), checks.numbers("y", y)
     X = X[:, None] if X.ndim == 1 else X
-    checks.problem(X, y, None, "cpu")
+    checks.data(X, y)
     if len(y) < LEAST_ROWS:
         raise InputError(f"choosing a network needs at least {LEAST_ROWS} rows, not {len(y)}")
     if not np.ptp(y):
