@@ -258,10 +258,8 @@ def _moved(
         if _norm(old) == 0:
             continue
         node[-1] = min(max(old[-1] + length * direction[first + width - 1], -box), box)
-        before, after = (
-            _stretch(origin[i], bend, old[-1])[0],
-            _stretch(origin[i], bend, node[-1])[0],
-        )
+        before, _ = _stretch(origin[i], bend, old[-1])
+        after, _ = _stretch(origin[i], bend, node[-1])
         for a in range(width - 1):
             q = (old[a] - origin[i, a]) / before
             node[a] = origin[i, a] + after * (q + length * direction[first + a])
