@@ -1,6 +1,8 @@
 """Inverse Hessians, kept on the host as dense matrices in the precision of the data."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +23,7 @@ def damped_inverse(
     gram: Array, blocks: Array, metric: Array, damping: float, held: NDArray[np.bool_]
 ) -> InverseHessian:
     """(2·gram + blocks + μ·metric)⁻¹ off `held`; μ grows from `damping` until it exists."""
-    # scipy's own look-up by precision has a cache, which would enter fingerprints.
-    potrf = lapack.spotrf if gram.dtype == np.float32 else lapack.dpotrf
+    potrf = _routine(lapack, "potrf", gram)
     while len(gram) and damping < LARGEST_DAMPING:
         matrix = _system(gram, blocks, metric, damping, held)
         factor, failed = potrf(matrix.T, lower=True, overwrite_a=True)
@@ -36,14 +37,17 @@ def damped_inverse(
 
 def _inverse(factor: Array) -> Array:
     """(LLᵀ)⁻¹. LAPACK's routine takes fewer operations, but more time until the matrix is large."""
-    single = factor.dtype == np.float32
     if len(factor) > 350:
-        potri = lapack.spotri if single else lapack.dpotri
-        lower = potri(factor, lower=True, overwrite_c=True)[0]
+        lower = _routine(lapack, "potri", factor)(factor, lower=True, overwrite_c=True)[0]
         return np.add(lower, np.tril(lower, -1).T, order="C")
-    trsm, identity = blas.strsm if single else blas.dtrsm, np.eye(len(factor), dtype=factor.dtype)
+    trsm, identity = _routine(blas, "trsm", factor), np.eye(len(factor), dtype=factor.dtype)
     root = trsm(1.0, factor, identity.T, side=1, lower=True, overwrite_b=True)
     return root.T @ root
+
+
+def _routine(library: ModuleType, name: str, like: Array) -> Callable[..., Any]:
+    """In the array's precision. scipy's look-up has a cache, which would enter fingerprints."""
+    return getattr(library, ("s" if like.dtype == np.float32 else "d") + name)
 
 
 @compiled
