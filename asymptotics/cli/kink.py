@@ -51,11 +51,11 @@ def kink(
     out
         A folder for index.html and results.json.
     """
-    from asymptotics import columns
-    from asymptotics.cli.reading import read_table
-    from asymptotics.cli.regression_data import regression_data
+    from asymptotics.cli.inputs import read_table
     from asymptotics.inference.kinks.analysis import kink_test
     from asymptotics.reporting.report import Page
+    from asymptotics.tables import columns
+    from asymptotics.tables.regression import regression_data
 
     table = read_table(file, sheet)
     along = columns.find(table, x)

@@ -79,9 +79,9 @@ def rate(
     out
         A folder for the report, the figure (PDF, SVG, PNG), and a table and sentences in LaTeX.
     """
-    from asymptotics import columns
     from asymptotics.cli.rate_files import results_table
     from asymptotics.inference.rates.fit import fit_rates
+    from asymptotics.tables import columns
 
     table, column = results_table(file, n, error or [], axis, sheet)
     prepare(out, pdf)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymptotics import columns
-from asymptotics.cli.reading import read, read_table
+from asymptotics.cli.inputs import read, read_table
 from asymptotics.errors import InputError
 from asymptotics.inference.rates import tables
+from asymptotics.tables import columns
 
 
 def results_table(

@@ -49,8 +49,8 @@ def reproduce(
     out
         The folder for the report. By default, reports/latest/EXPERIMENT.
     """
+    from asymptotics.cli.inputs import read_table
     from asymptotics.cli.progress import progress_bars
-    from asymptotics.cli.reading import read_table
     from asymptotics.errors import InputError
     from asymptotics.reproductions import section_4
     from asymptotics.studies.workers import connected

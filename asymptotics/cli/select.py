@@ -54,9 +54,9 @@ def select(
     out
         A folder for index.html and results.json.
     """
+    from asymptotics.cli.inputs import read_table
     from asymptotics.cli.progress import progress_bars
-    from asymptotics.cli.reading import read_table
-    from asymptotics.cli.regression_data import regression_data
+    from asymptotics.tables.regression import regression_data
 
     data = regression_data(read_table(file, sheet), y, x, ignore or [])
     prepare(out, pdf)

@@ -6,11 +6,11 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from asymptotics import columns
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError, require
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.networks.tanh_model import TanhModel
+from asymptotics.tables import columns
 
 BOSTON_COLUMNS = (
     *("crim", "zn", "indus", "chas", "nox", "rm", "age"),

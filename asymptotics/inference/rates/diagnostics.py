@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from asymptotics.columns import place
 from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.rates.curve import Curve
 from asymptotics.inference.rates.samples import MARKED, Samples, Statistic
+from asymptotics.tables.columns import place
 
 OUTLIER = 50  # times the upper quartile at its n
 MATERIAL = 0.15  # a smaller change of slope is not worth a warning

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from asymptotics import columns
 from asymptotics.errors import InputError
 from asymptotics.inference.rates import diagnostics, tables
 from asymptotics.inference.rates.curve import Curve
@@ -14,6 +13,7 @@ from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Samples, Statistic
 from asymptotics.inference.rates.theory import as_theory
 from asymptotics.studies import seeds
+from asymptotics.tables import columns
 
 CANDIDATES = ("n^-1/4", "sqrt(log(n)/n)", "n^-1/2", "1/n")
 MAX_GROUPS = 100

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from asymptotics import columns
 from asymptotics.errors import InputError
 from asymptotics.reporting import literal
+from asymptotics.tables import columns
 
 
 @dataclass(frozen=True)

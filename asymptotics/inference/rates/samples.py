@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from asymptotics import columns
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.tables import columns
 
 WORK = 4e7  # values drawn by a bootstrap, which has 200 to 2,000 resamples
 MARKED = "marked by "  # begins the name of a column of rows that the user calls bad

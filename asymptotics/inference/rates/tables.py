@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymptotics import columns
 from asymptotics.errors import InputError
 from asymptotics.inference.rates.samples import MARKED
+from asymptotics.tables import columns
 
 SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
 ERRORS = (

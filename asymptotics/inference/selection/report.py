@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from asymptotics.columns import listed
 from asymptotics.inference.selection.resampling import FULL_STEPS, MODELS, Resampling
 from asymptotics.reporting import Block, Bullets, Figure, Formula, Heading, Table, Text, literal
 from asymptotics.reporting.document import Document, Section
+from asymptotics.tables.columns import listed
 
 if TYPE_CHECKING:
     from asymptotics.inference.selection.selection import Selection

@@ -10,11 +10,11 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.estimators import AdaptiveGroupLassoRegressor
 from asymptotics.fitting.tuning_paths import Criterion
-from asymptotics.inference.selection import identifiers
 from asymptotics.inference.selection.resampling import fitted, resample
 from asymptotics.inference.selection.selection import Selection
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.sweeps import Progress
+from asymptotics.tables import identifiers
 from asymptotics.threads import one_thread
 
 LEAST_ROWS = 10

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from asymptotics.columns import listed
 from asymptotics.fitting.estimators import AdaptiveGroupLassoRegressor
 from asymptotics.fitting.tuning_paths import affordable
 from asymptotics.inference.selection import export, report
 from asymptotics.inference.selection.resampling import Resampling
 from asymptotics.reporting.document import Block, Document
 from asymptotics.reporting.report import Report
+from asymptotics.tables.columns import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymptotics import columns
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.inference.selection import identifiers
+from asymptotics.tables import columns, identifiers
 
 MOST_LEVELS = 12
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.cli import reading
-from asymptotics.cli.grids import table_from_grid
-from asymptotics.cli.regression_data import regression_data
+from asymptotics.tables import reading
+from asymptotics.tables.grids import table_from_grid
+from asymptotics.tables.regression import regression_data
 
 CELLS = st.sampled_from(
     ["", "n", "error", "1", "20", "300", "0.5", "0,5", "1,000", "-", "#", "x y", "inf"]
@@ -42,7 +42,7 @@ def test_what_pandas_writes_is_read_back(tmp_path_factory, separator, decimal, s
 
 @pytest.mark.parametrize("limit", ["reading.MAX_BYTES", "grids.MAX_CELLS"])
 def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"asymptotics.cli.{limit}", 100)
+    monkeypatch.setattr(f"asymptotics.tables.{limit}", 100)
     (tmp_path / "t.csv").write_text("n,error\n" + "1,2\n" * 100)
     with pytest.raises(asy.InputError, match="at most 100"):
         reading.read_table(tmp_path / "t.csv")

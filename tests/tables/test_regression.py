@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from asymptotics import InputError
-from asymptotics.cli.regression_data import regression_data
+from asymptotics.tables.regression import regression_data
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from asymptotics.columns import refuse
 from asymptotics.errors import InputError
+from asymptotics.tables.columns import refuse
 
 MISSING = frozenset(["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "missing", ".", "-"])
 SPACING = r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})"

@@ -10,16 +10,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from asymptotics.cli.grids import NUMBER, check_cells, table_from_grid
 from asymptotics.errors import InputError, require
+from asymptotics.tables.grids import NUMBER, check_cells, table_from_grid
 
 MAX_BYTES = 500_000_000  # on disk, or once unpacked
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
+class IsDatabase(InputError):
+    """The file may be a study store, which `studies` opens."""
+
+
 def read_table(path: Path, sheet: str | None = None) -> pd.DataFrame:
-    """CSV and its relatives, xlsx, Parquet, .npy, .npz or a study store."""
-    arrays = read(path, sheet)
+    """CSV and its relatives, xlsx, Parquet, .npy or .npz."""
+    return as_table(read(path, sheet), path)
+
+
+def as_table(arrays: pd.DataFrame | dict[str, np.ndarray], path: Path) -> pd.DataFrame:
     if isinstance(arrays, pd.DataFrame):
         return arrays
     if len(arrays) == 1 and (only := next(iter(arrays.values()))).ndim == 2:
@@ -48,9 +55,7 @@ def read(path: Path, sheet: str | None = None) -> pd.DataFrame | dict[str, np.nd
 
 def _parse(path: Path, data: bytes, sheet: str | None) -> pd.DataFrame | dict[str, np.ndarray]:
     if data.startswith(b"SQLite format 3"):
-        from asymptotics.studies.study import Study
-
-        return Study.load(path, int(sheet) if sheet else None).frame
+        raise IsDatabase(f"{path} is a database: open a study store with Study.load")
     if data.startswith(b"\x93NUMPY"):
         return _checked_arrays({path.stem: np.load(io.BytesIO(data), allow_pickle=False)})
     if data.startswith(b"PAR1"):

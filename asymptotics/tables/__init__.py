@@ -1,0 +1,1 @@
+"""Users' files as frames, for Python and the commands alike."""
