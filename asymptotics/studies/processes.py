@@ -1,0 +1,303 @@
+"""Worker processes that can be stopped at any moment, and whose death is only an exception.
+
+The pools of multiprocessing and Pebble need a `__main__` guard, and loky's loses all its workers
+with one. None of them streams results or survives a parent's SIGKILL without orphans.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from multiprocessing import connection
+from typing import Any, TypeVar
+
+import cloudpickle
+import psutil
+
+from asymptotics.errors import InputError
+from asymptotics.studies import serving
+
+T = TypeVar("T")
+TICK = 0.05  # seconds between looks at a silent worker
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+)
+# These keep threads of their own, which a fork would wait on for ever.
+FORK_UNSAFE = ("jax", "tensorflow", "polars", "duckdb", "lightgbm", "xgboost", "cupy", "jpype")
+SERVE = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from asymptotics.studies.serving import main; main(int(sys.argv[1]))"
+)
+# A worker stuck in a C call cannot notice that its parent has gone, so a second process waits for
+# the parent's end of a pipe to close, and kills it.
+GUARD = (
+    "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); os.read(0, 1)\n"
+    "try: os.kill(int(sys.argv[1]), 9)\n"
+    "except OSError: pass"
+)
+
+_idle: list["Worker"] = []
+_living: set["Worker"] = set()
+
+
+class OutOfTime(Exception):
+    """The worker used up its time, and was killed."""
+
+
+class WorkerDied(Exception):
+    """The worker's process ended. The message names the signal or the exit code."""
+
+
+def streamed(function: Callable[..., Iterable[T]], *args: Any, seconds: float) -> Iterator[T]:
+    """The items of the generator function(*args), run in a worker for `seconds` of CPU time.
+
+    Start-up and the imports that unpickling needs are not counted. Exceptions, warnings and
+    printed text come back here. Closing the iterator stops the work.
+    """
+    if not seconds > 0:
+        raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
+    return _streamed(cloudpickle.dumps((function, args)), seconds)
+
+
+def _streamed(request: bytes, seconds: float) -> Iterator[Any]:
+    with Worker.spawned(request) as worker:
+        try:
+            yield from worker.items(seconds)
+        except GeneratorExit:  # if that was the last item, the worker can be kept
+            with suppress(Exception):
+                worker.receive(TICK / 5)
+            raise
+
+
+def can_fork() -> bool:
+    """Whether a copy of this process would work. macOS's own libraries do not survive one."""
+    torch, numba = sys.modules.get("torch"), sys.modules.get("numba.np.ufunc.parallel")
+    return (
+        sys.platform == "linux"
+        and not any(name in sys.modules for name in FORK_UNSAFE)
+        and not (torch and torch.cuda.is_available())
+        and not getattr(numba, "_is_initialized", False)
+    )
+
+
+class Worker:
+    """A process that runs one generator at a time. Leaving its `with` block frees or kills it."""
+
+    def __init__(self, pipe: connection.Connection, process: Any, environment: Any) -> None:
+        self.pipe, self.process, self.environment = pipe, process, environment
+        self.busy, self.started, self.shown = True, None, dict[str, Any]()
+        self.guard = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", GUARD, str(process.pid)],
+            stdin=subprocess.PIPE,
+            bufsize=0,
+        )
+        _living.add(self)
+
+    @classmethod
+    def spawned(cls, request: bytes) -> "Worker":
+        """An interpreter of its own, at work on a pickled (function, args).
+
+        An idle one serves, unless the environment or a user's file that it read has changed.
+        """
+        environment = {**os.environ, **dict.fromkeys(THREAD_LIMITS, "1")}
+        environment.pop("PYTEST_CURRENT_TEST", None)  # or each test would start its own workers
+        surroundings = os.getcwd(), list(map(str, sys.path)), sys.argv
+        while worker := _take_idle():
+            try:
+                if worker.environment == environment:
+                    worker.send(request, surroundings)
+                    if worker.accepted():
+                        return worker
+            except BaseException:
+                worker.kill()
+                raise
+            worker.kill()
+        ours, theirs = connection.Pipe()
+        with theirs:
+            command = [sys.executable, "-c", SERVE, str(theirs.fileno()), *surroundings[1]]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, env=environment, **_passing(theirs.fileno())
+            )
+        worker = cls(ours, process, environment)
+        worker.send(request, surroundings)
+        return worker
+
+    @classmethod
+    def forked(cls, function: Callable[..., Iterable[Any]], *args: Any) -> "Worker":
+        """A copy of this process as it is now, at work on function(*args). It is never reused."""
+        ours, theirs = connection.Pipe()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
+            pid = os.fork()
+        if pid == 0:
+            try:
+                ours.close()
+                serving.serve(theirs, (function, args))
+            finally:
+                os._exit(0)
+        theirs.close()
+        return cls(ours, _Fork(pid), None)
+
+    def send(self, request: bytes, surroundings: Any = None) -> None:
+        """Start another call. A worker that has died says so when it is next heard."""
+        self.busy, self.started = True, None
+        with suppress(OSError):
+            self.pipe.send(surroundings)
+            self.pipe.send_bytes(request)
+
+    def accepted(self) -> bool:
+        with suppress(WorkerDied):
+            while not self.started:
+                if self.receive(TICK)[0] == "stale":
+                    return False
+            return True
+        return False
+
+    def receive(self, patience: float) -> tuple[str, Any, float]:
+        """The next reply, or ("silent", None, 0). What the worker raised is raised here."""
+        try:
+            if not self.pipe.poll(patience):
+                if self.process.poll() is not None and not self.pipe.poll():
+                    raise EOFError  # a child of the worker still holds the pipe open
+                return "silent", None, 0.0
+            message = self.pipe.recv_bytes()
+        except (EOFError, OSError):
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+            self.kill()
+            raise WorkerDied(_cause(self.process.returncode)) from None
+        kind, value, used = pickle.loads(message)
+        match kind:
+            case "started":
+                self.started = value
+            case "stdout" | "stderr":
+                print(value, end="", file=getattr(sys, kind))
+            case "warning":
+                warnings.warn_explicit(*value, registry=self.shown)  # type: ignore[misc]
+            case "done":
+                self.busy = False
+            case "raised":
+                self.busy = False
+                raise value[0] from serving.WorkerTraceback(f"\n{value[1]}")
+        return kind, value, used
+
+    def items(self, seconds: float = float("inf")) -> Iterator[Any]:
+        """What the call yields within `seconds` of CPU time."""
+        while self.busy:
+            kind, value, used = self.receive(TICK)
+            if (self._used() if kind == "silent" else used if self.started else 0) > seconds:
+                self.kill()
+                raise OutOfTime(f"it used its {seconds:g} seconds")
+            if kind == "item":
+                yield value
+
+    def _used(self) -> float:
+        if self.started:
+            pid, start = self.started  # on Windows, `process` may be only a launcher
+            with suppress(psutil.Error):
+                used = sum(psutil.Process(pid).cpu_times()[:2]) - start
+                return 0.0 if self.pipe.poll() else used
+        return 0.0
+
+    def kill(self) -> None:
+        if self in _living:
+            _living.discard(self)
+            self.busy = True
+            for process in (self.process, self.guard):
+                process.kill()
+            for process in (self.process, self.guard):
+                process.wait()
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        self.pipe.close()
+        assert self.guard.stdin
+        self.guard.stdin.close()
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        if self.busy or self.environment is None:
+            self.kill()
+        else:
+            self.shown.clear()
+            _idle.append(self)
+
+
+class _Fork:
+    """As much of `subprocess.Popen` as a worker needs, for a forked child."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.returncode: int | None = None
+
+    def poll(self, flags: int = getattr(os, "WNOHANG", 0)) -> int | None:
+        if self.returncode is None:
+            try:
+                pid, status = os.waitpid(self.pid, flags)
+            except ChildProcessError:  # the program ignores SIGCHLD
+                pid, status = self.pid, 0
+            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
+        return self.returncode
+
+    def wait(self, timeout: float | None = None) -> None:
+        if timeout is None:
+            self.poll(0)
+        elif self.poll() is None:
+            with suppress(psutil.Error):
+                self.returncode = int(psutil.Process(self.pid).wait(timeout) or 0)
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+
+def _take_idle() -> Worker | None:
+    with suppress(IndexError):
+        return _idle.pop()
+    return None
+
+
+def _passing(handle: int) -> dict[str, Any]:
+    """The options that let a child inherit one end of a pipe."""
+    if sys.platform == "win32":
+        os.set_handle_inheritable(handle, True)
+        return {"startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})}
+    return {"pass_fds": [handle]}
+
+
+def _cause(code: int) -> str:
+    if code < 0:
+        name = {number.value: number.name for number in signal.Signals}.get(-code, -code)
+        return f"the process was killed by signal {name} ({signal.strsignal(-code)})"
+    return f"the process ended with exit code {code if code < 256 else hex(code)}"
+
+
+@atexit.register
+def _kill_all() -> None:
+    for worker in list(_living):
+        worker.kill()
+
+
+def _disown() -> None:
+    """A fork must neither use its parent's workers nor keep them alive."""
+    for worker in _living:
+        worker._hang_up()
+        worker.process.returncode = worker.guard.returncode = 0
+    _living.clear()
+    _idle.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown)

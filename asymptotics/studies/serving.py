@@ -1,0 +1,111 @@
+"""What runs inside a worker process. `processes` is the other end.
+
+A request is the caller's surroundings, then a pickled (function, args). Each reply is a pickled
+(kind, value, CPU seconds that the call has used).
+"""
+
+import faulthandler
+import importlib
+import io
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import traceback
+import warnings
+from contextlib import suppress
+from multiprocessing import connection
+from typing import Any
+
+import cloudpickle
+
+from asymptotics.studies.inputs import Reads
+
+reads: Reads | None = None  # set in a worker
+
+
+class WorkerTraceback(Exception):
+    """The cause attached to an exception from a worker, to show where it was raised there."""
+
+
+def main(handle: int) -> None:
+    serve(getattr(connection, "PipeConnection", connection.Connection)(handle))
+
+
+def serve(parent: connection.Connection, inherited: Any = None) -> None:
+    """Answer requests until the parent hangs up. A fork's first call is the one it `inherited`."""
+    global reads
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
+    faulthandler.disable()
+    reads, server, place = Reads(), _Server(parent), None
+    sys.stdout, sys.stderr = _Output(server, "stdout"), _Output(server, "stderr")
+    if inherited:
+        server.answer(inherited)
+    with suppress(EOFError, OSError):
+        while True:
+            surroundings, request = parent.recv(), parent.recv_bytes()
+            if surroundings:
+                if reads.changed() or (reads.files and place != surroundings):
+                    server.send("stale", None)
+                    return
+                place = folder, sys.path[:], sys.argv[:] = surroundings
+                os.chdir(folder)
+                importlib.invalidate_caches()
+                warnings.simplefilter("default")  # the parent's filters decide
+            server.answer(request)
+
+
+class _Server:
+    def __init__(self, parent: connection.Connection) -> None:
+        self.parent, self.lock, self.start = parent, threading.RLock(), 0.0
+        self.pid = os.getpid()
+
+    def send(self, kind: str, value: Any) -> None:
+        message = cloudpickle.dumps((kind, value, time.process_time() - self.start))
+        with self.lock:
+            self.parent.send_bytes(message)
+
+    def answer(self, request: Any) -> None:
+        warnings.showwarning = self.warn
+        try:
+            function, args = pickle.loads(request) if isinstance(request, bytes) else request
+            self.start = time.process_time()
+            self.send("started", (self.pid, self.start))
+            for item in function(*args):
+                self.send("item", item)
+        except BaseException as error:
+            self.send("raised", (_portable(error), traceback.format_exc()))
+        else:
+            self.send("done", None)
+
+    def warn(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:  # type: ignore[misc]
+        self.send("warning", (str(message), category, filename, lineno))
+
+
+def _portable(error: BaseException) -> BaseException:
+    try:
+        pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        return RuntimeError(f"{type(error).__name__}: {error}")
+    return error
+
+
+class _Output(io.TextIOBase):
+    """Prints through the parent, whose streams may be a notebook's cell or redirected."""
+
+    encoding = "utf-8"
+
+    def __init__(self, server: _Server, name: str) -> None:
+        self.server, self.name = server, name
+
+    def fileno(self) -> int:
+        return 1 if self.name == "stdout" else 2
+
+    def write(self, text: str) -> int:
+        if os.getpid() == self.server.pid:
+            self.server.send(self.name, text)
+        else:  # a process that the user's code forked must keep off the connection
+            os.write(self.fileno(), text.encode(errors="replace"))
+        return len(text)
