@@ -13,7 +13,7 @@ import asymptotics as asy
 from asymptotics.claims import pages, settings
 from asymptotics.inference.orders import n
 from asymptotics.reporting import html
-from verify.ho_dinh.design import DESIGN
+from asymptotics_papers.ho_dinh.design import DESIGN
 
 PAPER = '''"""My paper."""
 from dataclasses import dataclass

@@ -11,8 +11,8 @@ import pytest
 
 import asymptotics as asy
 from asymptotics.networks import distances
-from verify.ho_dinh import two_step_checks
-from verify.ho_dinh.design import DESIGN, FIXED
+from asymptotics_papers.ho_dinh import two_step_checks
+from asymptotics_papers.ho_dinh.design import DESIGN, FIXED
 
 VERDICTS = {
     "ho-dinh": {

@@ -6,8 +6,8 @@ from sympy import Rational, log, oo, sqrt
 import asymptotics as asy
 from asymptotics.inference.orders import Condition, decay_exponent, n
 from asymptotics.inference.signs import is_nonnegative
-from verify.ho_dinh import merging_inequality as merging
-from verify.ho_dinh.two_steps import DESIGN, FIXED, VANISHING
+from asymptotics_papers.ho_dinh import merging_inequality as merging
+from asymptotics_papers.ho_dinh.two_steps import DESIGN, FIXED, VANISHING
 
 x, y = sympy.symbols("x y", real=True)
 t = sympy.Symbol("t", nonnegative=True)

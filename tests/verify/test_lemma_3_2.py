@@ -9,8 +9,8 @@ from asymptotics import Run, Verdict
 from asymptotics.inference.lojasiewicz.readings import Finding
 from asymptotics.inference.witness_curves import curve_orders
 from asymptotics.networks.risk import Quadrature
-from verify.ho_dinh import lemma_3_2
-from verify.ho_dinh.steep_curves import TRUTHS, WITNESSES, tanh_derivatives
+from asymptotics_papers.ho_dinh import lemma_3_2
+from asymptotics_papers.ho_dinh.steep_curves import TRUTHS, WITNESSES, tanh_derivatives
 
 
 @pytest.fixture(scope="module")

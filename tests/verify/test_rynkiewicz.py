@@ -7,8 +7,15 @@ from asymptotics.inference.growth import fit_growth
 from asymptotics.inference.limit_cases import judge_limits
 from asymptotics.inference.relu import grids
 from asymptotics.networks.relu import ReluNetwork
-from verify.rynkiewicz import bounded_overfitting, gains, growth, index_set, theorem_2_4, uniqueness
-from verify.rynkiewicz.settings import DEFAULT, Design
+from asymptotics_papers.rynkiewicz import (
+    bounded_overfitting,
+    gains,
+    growth,
+    index_set,
+    theorem_2_4,
+    uniqueness,
+)
+from asymptotics_papers.rynkiewicz.settings import DEFAULT, Design
 
 SETTINGS = list(DEFAULT.settings.values())
 OTHER = Design(stats.t(5), 0.02, stats.norm(), ReluNetwork.from_kinks([-0.4], [2], -1), 0.2)

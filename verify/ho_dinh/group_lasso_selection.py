@@ -1,8 +1,8 @@
 """The paper's open question: does the plain group Lasso already find the number of nodes?"""
 
 import asymptotics as asy
-from verify.ho_dinh.design import ASSUMPTIONS, GROUP_DESIGN, VANISHING, Design
-from verify.ho_dinh.two_step_checks import check_selection
+from asymptotics_papers.ho_dinh.design import ASSUMPTIONS, GROUP_DESIGN, VANISHING, Design
+from asymptotics_papers.ho_dinh.two_step_checks import check_selection
 
 claim = asy.Claim(
     id="ho-dinh/group-lasso-selection",

@@ -4,7 +4,7 @@ import numpy as np
 from sympy import Expr, Limit, Rational, Symbol, sqrt, tanh
 
 import asymptotics as asy
-from verify.ho_dinh.design import TRUTH
+from asymptotics_papers.ho_dinh.design import TRUTH
 
 t = Symbol("t", positive=True)
 

@@ -5,7 +5,13 @@ from functools import partial
 
 import asymptotics as asy
 from asymptotics.reporting import Formula, Text
-from verify.ho_dinh.steep_curves import TRUTHS, WITNESSES, Case, best_rates, orders_table
+from asymptotics_papers.ho_dinh.steep_curves import (
+    TRUTHS,
+    WITNESSES,
+    Case,
+    best_rates,
+    orders_table,
+)
 
 CASES = [Case("tanh x", 0), Case("0", 1), Case("tanh x", 1), Case("0", 2)]
 AXES = r"\,(R - \sigma^2)", r"\,d(\alpha, \mathcal{Q})"

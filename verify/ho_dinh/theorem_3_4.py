@@ -4,8 +4,8 @@ from sympy import Add, Expr
 
 import asymptotics as asy
 from asymptotics.reporting import Formula
-from verify.ho_dinh.design import ASSUMPTIONS, FIXED, GROUP_DESIGN, Design
-from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
+from asymptotics_papers.ho_dinh.design import ASSUMPTIONS, FIXED, GROUP_DESIGN, Design
+from asymptotics_papers.ho_dinh.two_step_checks import as_sufficient, check_rate
 
 
 def order(design: Design, nu: int) -> Expr:

@@ -1,8 +1,8 @@
 """The adaptive group Lasso keeps no more nodes than the truth has."""
 
 import asymptotics as asy
-from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, Design
-from verify.ho_dinh.two_step_checks import check_selection
+from asymptotics_papers.ho_dinh.design import ASSUMPTIONS, DESIGN, SCHEDULE, VANISHING, Design
+from asymptotics_papers.ho_dinh.two_step_checks import check_selection
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.5",

@@ -4,8 +4,8 @@ from sympy import Rational, sqrt
 
 import asymptotics as asy
 from asymptotics.reporting import Formula
-from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
-from verify.ho_dinh.two_step_checks import as_sufficient, check_rate
+from asymptotics_papers.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE
+from asymptotics_papers.ho_dinh.two_step_checks import as_sufficient, check_rate
 
 
 def experiment(run: asy.Run) -> asy.Evidence:

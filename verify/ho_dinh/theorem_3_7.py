@@ -1,8 +1,8 @@
 """The adaptive group Lasso finds the true number of nodes."""
 
 import asymptotics as asy
-from verify.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE, Design
-from verify.ho_dinh.two_step_checks import check_selection
+from asymptotics_papers.ho_dinh.design import ASSUMPTIONS, DESIGN, FIXED, SCHEDULE, Design
+from asymptotics_papers.ho_dinh.two_step_checks import check_selection
 
 claim = asy.Claim(
     id="ho-dinh/theorem-3.7",

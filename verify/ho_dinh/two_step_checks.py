@@ -7,8 +7,8 @@ from sympy import Expr
 
 import asymptotics as asy
 from asymptotics.reporting import Table
-from verify.ho_dinh.design import DESIGN, GROUP_DESIGN, OTHERS, PRACTICAL, Design
-from verify.ho_dinh.two_steps import study
+from asymptotics_papers.ho_dinh.design import DESIGN, GROUP_DESIGN, OTHERS, PRACTICAL, Design
+from asymptotics_papers.ho_dinh.two_steps import study
 
 STEPS = {
     "group": "group Lasso",

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import asymptotics as asy
-from verify.ho_dinh.design import DESIGN, FIXED, PRACTICAL, VANISHING, Design
+from asymptotics_papers.ho_dinh.design import DESIGN, FIXED, PRACTICAL, VANISHING, Design
 
 
 def trial(design: Design, size: int, rng: np.random.Generator) -> dict[str, float]:

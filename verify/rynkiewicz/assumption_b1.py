@@ -6,7 +6,7 @@ from sympy import Expr, Rational, S, expand, integrate, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Formula
-from verify.rynkiewicz.hinges import unit, x
+from asymptotics_papers.rynkiewicz.hinges import unit, x
 
 u, sigma = symbols("u sigma", positive=True)
 d, e = symbols("d epsilon", real=True)

@@ -7,7 +7,7 @@ from sympy import Add, Expr, Integral, Rational, S, latex, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Figure, Formula
-from verify.rynkiewicz.hinges import MARGIN, hinges_plot, unit, x
+from asymptotics_papers.rynkiewicz.hinges import MARGIN, hinges_plot, unit, x
 
 h, r = symbols("h r", positive=True)
 QUARTER = Rational(1, 4)

@@ -6,8 +6,8 @@ from sympy import latex
 
 import asymptotics as asy
 from asymptotics.reporting import Block, Bullets, Figure, Formula, Text
-from verify.rynkiewicz.growth import HEURISTIC, comparison, faster, growth
-from verify.rynkiewicz.hinges import MARGIN, hinges_plot
+from asymptotics_papers.rynkiewicz.growth import HEURISTIC, comparison, faster, growth
+from asymptotics_papers.rynkiewicz.hinges import MARGIN, hinges_plot
 
 
 def is_bounded(run: asy.Run, margin: float) -> asy.Evidence:

@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 
 import asymptotics as asy
 from asymptotics.reporting import Block, Figure, Heading, Line, Plot, Table, Text
-from verify.rynkiewicz.hinges import MARGIN
+from asymptotics_papers.rynkiewicz.hinges import MARGIN
 
 HEURISTIC = 2  # the gain of a free unit should grow like 2·log log n
 

@@ -7,8 +7,8 @@ from sympy import Integral, S, latex, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Formula, Text
-from verify.rynkiewicz.gains import compare
-from verify.rynkiewicz.settings import DEFAULT
+from asymptotics_papers.rynkiewicz.gains import compare
+from asymptotics_papers.rynkiewicz.settings import DEFAULT
 
 MODEL = DEFAULT.settings["(c) k⁰ = 0, k = 1"]
 x, t = symbols("x", real=True), symbols("t", positive=True)

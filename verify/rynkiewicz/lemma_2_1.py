@@ -7,7 +7,7 @@ from sympy import Expr, Rational, S, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot
-from verify.rynkiewicz.settings import BEND
+from asymptotics_papers.rynkiewicz.settings import BEND
 
 e, d, A = symbols("epsilon d A", real=True)
 u, B = symbols("u B", positive=True)

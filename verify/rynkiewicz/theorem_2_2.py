@@ -6,7 +6,7 @@ import numpy as np
 
 import asymptotics as asy
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Table
-from verify.rynkiewicz.settings import DEFAULT
+from asymptotics_papers.rynkiewicz.settings import DEFAULT
 
 PACE = "O(1/log(n))"  # a gap that shrinks more slowly than this is taken not to vanish
 

@@ -6,8 +6,8 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.reporting import Block, Bullets, Formula
-from verify.rynkiewicz.gains import compare, tails
-from verify.rynkiewicz.settings import DEFAULT, STARTS, Design
+from asymptotics_papers.rynkiewicz.gains import compare, tails
+from asymptotics_papers.rynkiewicz.settings import DEFAULT, STARTS, Design
 
 GAIN = "Over-fitting by least squares"
 NO_LAW = asy.Evidence(asy.Verdict.INCONCLUSIVE, "There is no limit law to compare the fits with.")

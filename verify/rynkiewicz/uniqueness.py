@@ -9,7 +9,7 @@ from sympy import symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Block, Formula, Text
-from verify.rynkiewicz.small_networks import Network, equation, networks, phi, twins
+from asymptotics_papers.rynkiewicz.small_networks import Network, equation, networks, phi, twins
 
 z, c = symbols("z", real=True), symbols("c", positive=True)
 
