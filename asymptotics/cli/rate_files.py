@@ -11,6 +11,7 @@ from asymptotics.cli.inputs import read, read_table
 from asymptotics.errors import InputError
 from asymptotics.inference.rates import tables
 from asymptotics.tables import columns
+from asymptotics.tables.notes import Notes
 
 
 def results_table(
@@ -18,15 +19,15 @@ def results_table(
 ) -> tuple[pd.DataFrame, str | None]:
     """The table, and the name of its column of sizes if the user gave one."""
     content = read(file, sheet)
+    sizes, on_sizes = _outside_sizes(n, list(content))
     if isinstance(content, pd.DataFrame):
-        sizes = _outside_sizes(n, list(content))
         if sizes is None:
             return content, n
         arrays = {"error": content.drop(columns="", errors="ignore")}
         arrays = {name: content[columns.find(content, name)] for name in errors} or arrays
-        return _long(sizes, arrays, axis), "n"
+        notes = Notes((*Notes.of(content).about(content), *on_sizes))
+        return notes.attach(_long(sizes, arrays, axis)), "n"
     named = pd.DataFrame(columns=list(content))
-    sizes = _outside_sizes(n, list(content))
     if sizes is None:
         key = tables.pick(named, n, tables.SIZES, "--n") if len(content) > 1 else None
         if key is None:
@@ -38,7 +39,8 @@ def results_table(
     chosen = [columns.find(named, name) for name in errors] or ([usual] if usual else list(named))
     if len(chosen) > 1 and not errors:
         raise InputError(f"choose the array of errors with --error: {columns.listed(named)}")
-    return _long(sizes, {name if errors else "error": content[name] for name in chosen}, axis), "n"
+    table = _long(sizes, {name if errors else "error": content[name] for name in chosen}, axis)
+    return Notes(tuple(on_sizes)).attach(table), "n"
 
 
 def _long(sizes: Any, errors: dict[str, Any], axis: int | None) -> pd.DataFrame:
@@ -54,16 +56,17 @@ def _long(sizes: Any, errors: dict[str, Any], axis: int | None) -> pd.DataFrame:
     return table
 
 
-def _outside_sizes(n: str | None, names: list[Any]) -> Any:
-    """The sizes in a list or a file; None if `n` names a column."""
+def _outside_sizes(n: str | None, names: list[Any]) -> tuple[Any, list[str]]:
+    """The sizes in a list or a file, or None if `n` names a column; and notes on that file."""
     if n is None or columns.plain(n) in map(columns.plain, names):
-        return None
+        return None, []
     if re.fullmatch(r"[\d.e+]+([, ]+[\d.e+]+)+", n.strip()):
-        return columns.numbers(pd.Series(re.split("[, ]+", n.strip()), name="--n")).to_numpy()
+        return columns.numbers(pd.Series(re.split("[, ]+", n.strip()), name="--n")).to_numpy(), []
     if not Path(n).exists() and not Path(n).suffix:
-        return None
+        return None, []
     content = read(Path(n))
     values = np.asarray(content if isinstance(content, pd.DataFrame) else [*content.values()])
     if sum(length > 1 for length in values.shape) != 1:
         raise InputError(f"{n} must hold one list of sample sizes")
-    return values.ravel()
+    notes = Notes.of(content).on_rows if isinstance(content, pd.DataFrame) else ()
+    return values.ravel(), [f"{n}: {note}" for note in notes]

@@ -54,6 +54,8 @@ def select(
     out
         A folder for index.html and results.json.
     """
+    import pandas as pd
+
     from asymptotics.cli.inputs import read_table
     from asymptotics.cli.progress import progress_bars
     from asymptotics.tables.regression import regression_data
@@ -67,7 +69,7 @@ def select(
         jobs = -1 if data.X.size > 20_000 else 1
     with progress_bars() as bars:
         selection = select_hidden_nodes(
-            data.X,
+            pd.DataFrame(data.X, data.rows),
             data.y,
             hidden,
             criterion=criterion,

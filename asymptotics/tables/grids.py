@@ -1,43 +1,69 @@
-"""Turn cells of text into a table: find the header, and read numbers as people write them."""
+"""Turn cells of text into a table: find the header, and account for each row that is not data."""
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from asymptotics.errors import InputError
-from asymptotics.tables.columns import refuse
+from asymptotics.tables import cells, totals
+from asymptotics.tables.columns import listed, places, sample
+from asymptotics.tables.notes import Notes, left_out
 
-MISSING = frozenset(["", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "missing", ".", "-"])
-SPACING = r"(?<=\d)[ '’\u00a0\u202f](?=\d{3})"
-NUMBER = re.compile(r"[-+−]?(\d[\d.,'’ \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf", re.I)
-GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d*)?"
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")  # a spreadsheet's error is no comment
 MAX_CELLS = 50_000_000
 LOOK = 200  # rows that decide where the header is
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|in .+|[-–%‰$€£¥]|°[CF]?|[A-Z]{3}|units?|years?|days?|min|sec|h"
+    r"|[kMGcmµμn]?(?:[mgslLJWVAN]|Hz|Pa|mol|Wh)(?:[²³]|/\w+)*"
+)
+_FOOTNOTE = re.compile(r"[*†‡©]|(?:source|note|quelle|anmerkung|fuente|fonte|nota)\w* ?:", re.I)
+
+
+class Layout(NamedTuple):
+    """Positions in the grid. A column is `numeric` if it mostly holds numbers or dates."""
+
+    header: int | None
+    start: int
+    numeric: np.ndarray
 
 
 def table_from_grid(rows: Iterable[list[str]]) -> pd.DataFrame:
-    """Titles above the header and empty rows go. With no header, columns are numbered from 1."""
+    """With no header, columns are numbered from 1. The index counts the `rows` from 1."""
+    return read_grid(rows)[0]
+
+
+def read_grid(rows: Iterable[list[str]]) -> tuple[pd.DataFrame, dict[int, str | int]]:
+    """The table, and the name of each of its columns by its position in the `rows`."""
     grid = pd.DataFrame(_padded(rows), dtype=object, copy=False)
     grid.index += 1
     filled = grid.to_numpy() != ""
     grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise InputError("it is empty")
-    header, start = _header(grid)
-    body, firsts = grid.iloc[start:], grid.iloc[start:, 0].tolist()
-    body = body[np.array([cell[:1] != "#" or not COMMENT.match(cell) for cell in firsts], bool)]
-    if header is None:
-        names: list[str] | range = range(1, body.shape[1] + 1)
-    else:
-        body = body[(body.to_numpy() != header.to_numpy()).any(axis=1)]  # files joined end to end
-        names = _names(header.tolist(), body)
-    kept = [k for k, name in enumerate(names) if name != "" or (body.iloc[:, k] != "").any()]
+    layout = _layout(grid.head(LOOK))
+    body, notes = _data_rows(grid, layout)
     if body.empty:
         raise InputError("it has no rows below its header")
-    return _typed(body.set_axis(names, axis=1).iloc[:, kept])
+    used = (body.to_numpy() != "").any(axis=0)
+    names: list[str] | list[int]
+    if layout.header is None:
+        body, names = body.loc[:, used], list(range(1, used.sum() + 1))
+    else:
+        header = grid.iloc[layout.header]
+        kept = used | (header != "").to_numpy()
+        body = body.loc[:, kept]
+        names = _names(header[kept].tolist(), body)
+    positions = dict(zip(body.columns, names, strict=True))
+    body = body.set_axis(names, axis=1)
+    table = cells.typed(body)
+    if summaries := totals.find(body, table):
+        found, labels = body.index[list(summaries)], dict.fromkeys(filter(None, summaries.values()))
+        named = f" ({listed(labels)})" if labels else ""
+        notes += left_out(found, f"a total or other summary of the rows{named}")
+        table = cells.typed(body.drop(found))
+    return Notes.of(table).after(notes).attach(table), positions
 
 
 def check_cells(count: int) -> None:
@@ -47,45 +73,117 @@ def check_cells(count: int) -> None:
 
 def _padded(rows: Iterable[list[str]]) -> np.ndarray:
     """The cells in a rectangle. No row is kept: the garbage collector would visit each often."""
-    cells: list[str] = []
+    flat: list[str] = []
     widths = []
     for row in rows:
-        cells += row
+        flat += row
         widths.append(len(row))
     width = max(widths, default=0)
     check_cells(len(widths) * width)
     grid = np.full((len(widths), width), "", dtype=object)
-    stripped = np.fromiter(map(str.strip, cells), object, len(cells))
+    stripped = np.fromiter(map(str.strip, flat), object, len(flat))
     grid[np.arange(width) < np.array(widths)[:, None]] = stripped
     return grid
 
 
-def _header(grid: pd.DataFrame) -> tuple[pd.Series | None, int]:
-    """The header, and where the data start."""
-    head = grid.head(LOOK)
-    number = head.map(lambda cell: bool(NUMBER.fullmatch(cell))).to_numpy(bool)
-    words = ~number & ~head.map(lambda cell: cell.lower() in MISSING).to_numpy(bool)
-    lower = slice(len(head) // 2, None)
-    numeric = number[lower].sum(axis=0) > words[lower].sum(axis=0)
+def _layout(head: pd.DataFrame) -> Layout:
+    text = head.to_numpy()
+    filled, value = text != "", head.map(cells.is_value).to_numpy(bool)
+    words = ~value & ~head.isin(cells.MISSING).to_numpy()
+    hashed = _hashed(head)
+    # The data are judged by the lower half of the rows that have most values.
+    counts = value.sum(axis=1) * (~hashed if value[~hashed].any() else 1)
+    rich = np.flatnonzero(counts > counts.max() / 2)
+    if not len(rich):
+        raise InputError("no column holds numbers")
+    lower = rich[len(rich) // 2 :]
+    numeric = value[lower].sum(axis=0) > words[lower].sum(axis=0)
     if not numeric.any():
         raise InputError("no column holds numbers")
-    clean = ~words[:, numeric].any(axis=1) & number[:, numeric].any(axis=1)
-    counts = number[:, numeric].sum(axis=1)
+    clean = ~words[:, numeric].any(axis=1) & value[:, numeric].any(axis=1)
+    counts = value[:, numeric].sum(axis=1)
     first = int(np.argmax(clean & (counts >= np.median(counts[lower]))))
-    width = np.median((head.to_numpy() != "")[lower].sum(axis=1))
-    wide = (head.to_numpy() != "").sum(axis=1) >= max(width - 1, min(width, 2))
-    above = [row for row in range(first) if wide[row] and words[row, numeric].any()]
-    if above:  # a row of units, or of data with a slip in it, has fewer words than the header
-        row = max(reversed(above), key=lambda row: words[row].sum())
-        return grid.iloc[row], row + 1
+    width, occupied = np.median(filled[lower].sum(axis=1)), filled[lower].any(axis=0)
+    wide = filled.sum(axis=1) >= max(width - 1, min(width, 2))
+    # numpy.savetxt writes its header as a comment, which then has one name for each column.
+    comment = hashed & (text[:, 0] != "#") & (value.any(axis=1) | (filled != occupied).any(axis=1))
+    above = [k for k in range(first) if wide[k] and words[k, numeric].any() and not comment[k]]
+    above = [k for k in above if k - 1 not in above or not _is_units(text[k])]
+    if above:  # a title, or data with a slip in it, has fewer words than the header
+        row = max(above, key=lambda k: (words[k].sum(), not hashed[k], k))
+        return Layout(row, row + 1, numeric)
     for row in range(max(first - 1, 0), first + 1):  # a header of numbers, such as sample sizes
         whole = head.iloc[row:, 1:].map(lambda cell: bool(re.fullmatch(r"\d+(e\+\d+)?|", cell)))
         if wide[row] and whole.size and whole.iloc[0].all() and not whole.all().any():
-            return grid.iloc[row], row + 1
-    return None, int(np.argmax(clean & wide))
+            return Layout(row, row + 1, numeric)
+    return Layout(None, int(np.argmax(clean & wide)), numeric)
+
+
+def _is_units(row: Iterable[str]) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row if cell)
+
+
+def _hashed(grid: pd.DataFrame) -> np.ndarray:
+    """The rows that begin with #, other than with a spreadsheet's error."""
+    firsts = grid.iloc[:, 0].to_numpy()
+    hashed = firsts.astype("U1") == "#"
+    hashed[hashed] = [not cells.SPREADSHEET_ERROR.fullmatch(cell) for cell in firsts[hashed]]
+    return hashed
+
+
+def _data_rows(grid: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[str]]:
+    """The rows below the header that are data, and notes on all the others."""
+    titles = grid.index[: layout.start if layout.header is None else layout.header]
+    body, notes = grid.iloc[layout.start :], left_out(titles, "above the table")
+
+    def without(rows: pd.Index, why: str) -> pd.DataFrame:
+        notes.extend(left_out(rows, why))
+        return body.drop(rows) if len(rows) else body
+
+    if layout.header is not None:
+        header = grid.iloc[layout.header].to_numpy()
+        body = without(body.index[(body.to_numpy() == header).all(axis=1)], "the header again")
+        top = body.to_numpy()[:1]
+        if len(top) and _is_units(top[0]) and not set(top[0, layout.numeric]) <= cells.MISSING:
+            body = without(body.index[:1], "units")
+    hashed = _hashed(body)
+    comments = _comments(body, hashed, layout.numeric)
+    if 0 < len(labelled := body.index[hashed].difference(comments)) < len(body) - len(comments):
+        notes.append(f"The # that begins {places(labelled)} is read as part of a label.")
+    body = without(comments, "marked with # as a comment")
+    end, text = len(body), body.to_numpy()
+    while end and _is_footnote(text[end - 1], layout.numeric):
+        end -= 1
+    return without(body.index[end:], "text below the table"), notes
+
+
+def _comments(body: pd.DataFrame, hashed: np.ndarray, numeric: np.ndarray) -> pd.Index:
+    """A # begins a label, not a comment, in a column of labels on a row with its numbers."""
+    if not hashed.any():
+        return body.index[:0]
+    rows, others = body[hashed], body.iloc[:, 0][~hashed]
+    some = sample(others)
+    if sum(map(cells.is_value, some)) > len(some) / 2:
+        return rows.index
+    known, firsts = set(others), rows.iloc[:, 0].tolist()
+    # "# a" and "#ridge" beside "ridge" are rows that were switched off, unless most are so.
+    off = [hashed.mean() < 0.5 and (it[1:2] == " " or it[1:] in known) for it in firsts]
+    values = rows.to_numpy()[:, 1:][:, numeric[1:]]
+    prose = [not any(map(cells.is_value, row)) for row in values]
+    return rows.index[np.logical_or(off, prose)]
+
+
+def _is_footnote(row: np.ndarray, numeric: np.ndarray) -> bool:
+    if set(row[numeric]) <= cells.MISSING and (row != "").sum() > 1:
+        return False  # an observation with no values
+    if any(map(cells.SPREADSHEET_ERROR.fullmatch, row)):
+        return False
+    values = sum(map(cells.is_value, row[numeric]))
+    return not values or (values < numeric.sum() and bool(_FOOTNOTE.match(row[0])))
 
 
 def _names(header: list[str], body: pd.DataFrame) -> list[str]:
+    header = [" ".join(name.split()) for name in header]
     header[0] = header[0].removeprefix("#").strip()
     if header[-1] == "" and "" not in header[:-1] and (body.iloc[:, -1] != "").all():
         if body.iloc[:, 0].tolist() != [str(k + 1) for k in range(len(body))]:
@@ -94,82 +192,14 @@ def _names(header: list[str], body: pd.DataFrame) -> list[str]:
                 "are decimal commas mixed with comma separators?"
             )
         return ["", *header[:-1]]  # R's write.table gives the row names no header
+    seen = {header[0]}
     for k, name in enumerate(header[1:], start=1):
-        stray = body.iloc[:, k] != ""
-        if name == "" and not any(header[k:]) and stray.any():
-            if NUMBER.fullmatch(body.iloc[:, k][stray].iloc[0]):
-                raise InputError(f"row {stray.idxmax()} has more cells than the header")
-            header[k] = f"column {k + 1}"
-        elif name in header[:k] and name:
+        if name == "":
+            stray = body.iloc[:, k][body.iloc[:, k] != ""]
+            if not any(header[k:]) and cells.is_value(stray.iloc[0]):
+                raise InputError(f"row {stray.index[0]} has more cells than the header")
+            header[k] = f"column {k + 1}" if "" in seen or not any(header[k:]) else ""
+        elif name in seen:
             raise InputError(f"two columns are called {name}")
+        seen.add(header[k])
     return header
-
-
-def _typed(body: pd.DataFrame) -> pd.DataFrame:
-    """A cell that is no number stays as text, so that a message can name it if it is used."""
-    quick = {name: _plain_numbers(body[name]) for name in body}
-    cells = {name: _tidied(body[name]) for name in body if quick[name] is None}
-    if not cells:
-        return pd.DataFrame(quick)
-    marks = {name: _decimal_marks(column) for name, column in cells.items()}
-    if any(marks.values()) or any(column.str.contains(",").any() for column in cells.values()):
-        cells = {name: _tidied(body[name]) for name in body}
-        marks = {name: _decimal_marks(column) for name, column in cells.items()}
-    everywhere = set().union(*marks.values())
-    read = {name: _numbers(column, marks[name] or everywhere) for name, column in cells.items()}
-    return pd.DataFrame(quick | read)
-
-
-def _plain_numbers(column: pd.Series) -> pd.Series | None:
-    try:
-        values = column.astype(float)
-    except ValueError:
-        return None
-    return _whole(values)
-
-
-def _whole(values: pd.Series) -> pd.Series:
-    whole = ((values == values.round()) & (values.abs() < 2**53)).all()
-    return values.astype(np.int64) if whole else values
-
-
-def _tidied(column: pd.Series) -> pd.Series:
-    spacing = re.compile(SPACING)
-    cells = [spacing.sub("", cell).replace("−", "-") for cell in column]
-    return pd.Series(cells, column.index, object, column.name)
-
-
-def _decimal_marks(column: pd.Series) -> set[str]:
-    """The marks that some cell uses in a way that cannot be a thousands separator."""
-    cells = [cell for cell in column.unique() if NUMBER.fullmatch(cell)]
-    marks = set()
-    for mark, other in (",.", ".,"):
-        grouped = re.compile(GROUPED.format(re.escape(mark), re.escape(other)))
-        if any(cell.count(mark) == 1 and not grouped.fullmatch(cell) for cell in cells):
-            marks.add(mark)
-    return marks
-
-
-def _numbers(column: pd.Series, marks: set[str]) -> pd.Series:
-    decimal, thousands = (",", ".") if marks == {","} else (".", ",")
-    grouped = re.compile(GROUPED.format(re.escape(thousands), re.escape(decimal)))
-
-    def read(cell: str) -> float | str:
-        if cell.lower() in MISSING:
-            return np.nan
-        plain = cell.replace(thousands, "") if grouped.fullmatch(cell) else cell
-        if not NUMBER.fullmatch(cell) or (
-            len(marks) != 1 and cell.count(",") == 1 and "." not in cell
-        ):
-            return cell
-        try:
-            return float(plain.replace(decimal, "."))
-        except ValueError:
-            return cell
-
-    values = pd.Series([*map(read, column)], column.index, name=column.name).infer_objects()
-    if values.dtype == float:
-        return _whole(values)
-    unsure = values.map(lambda cell: isinstance(cell, str) and bool(grouped.fullmatch(cell)))
-    refuse(column, unsure.astype(bool), "is ambiguous: is its comma decimal, or for thousands?")
-    return values

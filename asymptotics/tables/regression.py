@@ -9,14 +9,18 @@ import pandas as pd
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.tables import columns, identifiers
+from asymptotics.tables import columns, identifiers, levels
+from asymptotics.tables.notes import Notes
 
 MOST_LEVELS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class RegressionData:
-    """X has shape (n, d) and y shape (n,). `sources` has the column behind each of the `inputs`."""
+    """X has shape (n, d) and y shape (n,). `sources` has the column behind each of the `inputs`.
+
+    `rows` has the table's label of each row that was kept.
+    """
 
     X: Array
     y: Array
@@ -24,6 +28,7 @@ class RegressionData:
     sources: tuple[str, ...]
     response: str
     notes: tuple[str, ...]
+    rows: pd.Index
 
 
 def regression_data(
@@ -32,7 +37,8 @@ def regression_data(
     """The complete rows of the response `y` and the inputs `x`, each of which may be "a,b,c".
 
     With no `x`, every other column is an input unless it is ignored or unfit to be one. A column
-    that `x` names is never left out: if it is unfit, that is an error. Text becomes indicators.
+    that `x` names is never left out: if it is unfit, that is an error. Text becomes indicators,
+    and dates become days.
     """
     response = columns.find(table, y)
     skipped = {response, *columns.find_all(table, ignore)}
@@ -46,7 +52,10 @@ def regression_data(
         raise InputError(f"the response {response} has no values")
     usable = {}
     for name in names:
-        column = _typed(table[name])
+        if x is None and columns.holds_dates(table[name]):
+            _left_out(name, "holds dates: name it with --x to use it", True, notes)
+            continue
+        column = _typed(table[name], notes)
         fault = _fault(column[target.notna()])
         if x is None:
             fault = fault or _label(column, alone=len(names) == 1)
@@ -69,7 +78,8 @@ def regression_data(
         tuple(map(str, inputs)),
         tuple(str(name) for name, block in blocks.items() for _ in block),
         str(response),
-        (*notes, *_remarks(inputs, target[complete])),
+        (*Notes.of(table).about([response, *blocks]), *notes, *_remarks(inputs, target[complete])),
+        table.index[complete],
     )
 
 
@@ -79,25 +89,28 @@ def _finite(column: pd.Series) -> pd.Series:
     return values
 
 
-def _typed(column: pd.Series) -> pd.Series:
+def _typed(column: pd.Series, notes: list[str]) -> pd.Series:
     """Floats or text. A stray word among numbers is an error, not a reason to call them text."""
-    if column.dtype.kind not in "mM":
-        numeric = pd.to_numeric(column.astype(object), errors="coerce").count()
-        if numeric >= column.count() / 2:
-            return _finite(column)
-    text = column.astype(str).astype(object).where(column.notna())
-    spelling = text.str.normalize("NFKC").str.casefold().str.split().str.join(" ")
-    # Levels that differ in case alone are one, unless they are letters, such as a and A.
-    return text.groupby(spelling.where(text.str.len() > 2, text)).transform("first").astype(object)
+    columns.refuse_unreadable(column)
+    if column.dtype.kind == "M":
+        origin = column.min()
+        since = str(origin).removesuffix(" 00:00:00")
+        notes.append(f"The dates in the column {column.name} became days since {since}.")
+        return (column - origin) / pd.Timedelta(days=1)
+    if columns.holds_numbers(column) or not column.count():
+        return _finite(column)
+    text, merged = levels.unified(column.astype(str).astype(object).where(column.notna()))
+    notes += merged
+    return text
 
 
 def _fault(column: pd.Series) -> str | None:
     """Why a column cannot be an input."""
-    levels = column.nunique()
-    if levels < 2:
-        return "is constant" if levels else "is empty"
-    if column.dtype == object and levels > min(MOST_LEVELS, column.count() / 2):
-        return f"is text with {levels:,} different values"
+    count = column.nunique()
+    if count < 2:
+        return "is constant" if count else "is empty"
+    if column.dtype == object and count > min(MOST_LEVELS, column.count() / 2):
+        return f"is text with {count:,} different values"
     return None
 
 
@@ -131,7 +144,8 @@ def _complete_rows(used: dict[Any, pd.Series], notes: list[str]) -> pd.Series:
         if lost.all():
             raise InputError(f"no row is complete: values are missing in {where}")
         notes.append(
-            f"Left out {lost.sum():,} of {len(lost):,} rows for missing values in {where}."
+            f"Left out {lost.sum():,} of {len(lost):,} rows for missing values in {where}: "
+            f"{columns.places(lost.index[lost])}."
         )
     return ~lost
 

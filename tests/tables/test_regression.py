@@ -20,7 +20,7 @@ def table():
         ("PassengerId", [7, 9] * 15, "label"),
         ("case", np.random.default_rng(0).permutation(30) + 100, "numbers the rows"),
         ("who", [f"p{k}" for k in range(30)], "text with 30"),
-        ("when", pd.date_range("2020-01-01", periods=30), "text with 30"),
+        ("when", pd.date_range("2020-01-01", periods=30), "holds dates"),
         ("k", 3, "constant"),
         ("blank", np.nan, "empty"),
         ("rare", [1.5, 2.5] + [np.nan] * 28, "mostly missing"),

@@ -17,7 +17,8 @@ def facts(rates: Rates) -> dict[str, Any]:
     groups = [{"group": label, **_facts(rate)} for label, rate in rates.items()]
     warnings = [f"{group['group']}: {text}" for group in groups for text in group["warnings"]]
     several = dict.fromkeys(("slope", "interval", "constant", "verdict")) | {"warnings": warnings}
-    return _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
+    fitted = _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
+    return fitted | {"notes": rates.notes}
 
 
 def _facts(rate: Rate) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def _facts(rate: Rate) -> dict[str, Any]:
 def document(rates: Rates) -> Document:
     title = "How fast does the error fall?"
     if len(rates) == 1:
-        return Document(title, report.describe(rates.first, rates.labels))
+        return Document(title, [*report.describe(rates.first, rates.labels), *report.notes(rates)])
     sections = [
         Section(rates.labels.of(label), report.describe(rate, rates.labels))
         for label, rate in rates.items()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from asymptotics.errors import InputError
 from asymptotics.inference.rates import diagnostics, tables
@@ -13,7 +14,8 @@ from asymptotics.inference.rates.rate import Rate, Rates
 from asymptotics.inference.rates.samples import Samples, Statistic
 from asymptotics.inference.rates.theory import as_theory
 from asymptotics.studies import seeds
-from asymptotics.tables import columns
+from asymptotics.tables import columns, levels
+from asymptotics.tables.notes import Notes, left_out
 
 CANDIDATES = ("n^-1/4", "sqrt(log(n)/n)", "n^-1/2", "1/n")
 MAX_GROUPS = 100
@@ -82,21 +84,29 @@ def fit_rates(
     frame = tables.as_frame(data)
     keys = [columns.find(frame, name) for name in ([by] if isinstance(by, str) else by)]
     errors = [error] if isinstance(error, str) or not error else error
+    merged = []
+    for key in keys:
+        if key not in frame.attrs.get("factors", ()):  # a study's own levels are as it meant them
+            frame[key], notes = levels.as_groups(frame[key])
+            merged += notes
     groups = frame.groupby(keys, sort=False, dropna=False) if keys else [((), frame)]
     if len(groups) * len(errors) > MAX_GROUPS:
         raise InputError(f"{columns.listed(keys)} makes more than {MAX_GROUPS} groups")
     rates, theories = {}, theory if isinstance(theory, Mapping) else None
     unused = set(theories or ())
-    for levels, rows in groups:
+    exact = {str(it) for key in keys for it in frame[key].unique()} | set(map(str, errors))
+    for values, rows in groups:
         names = [
             level if isinstance(level, str) else f"{key} = {level}"
-            for key, level in zip(keys, levels, strict=True)
+            for key, level in zip(keys, values, strict=True)
         ]
         for column in errors:
             label = ", ".join([*names, str(column)] if len(errors) > 1 else names)
             if theories is not None:
-                aliases = {*map(str, levels), *names, str(column), label}
-                matches = [key for key in theories if str(key) in aliases]
+                aliases = {*map(str, values), *names, str(column), label}
+                matches = [key for key in theories if str(key) in aliases] or [
+                    key for key in theories.keys() - exact if _folded(key) & _folded(*aliases)
+                ]
                 if len(matches) > 1:
                     raise InputError(f"{label} is given the theories of {columns.listed(matches)}")
                 theory, unused = theories[matches[0]] if matches else None, unused - {*matches}
@@ -109,4 +119,23 @@ def fit_rates(
     if not rates:
         raise InputError("the table has no rows")
     refuse_unknown(unused, rates)
-    return Rates(rates)
+    fitted = Rates(rates)
+    if "notes" in frame.attrs:  # a file, each of whose rows is to be accounted for
+        merged = Notes.of(frame).about(frame) + merged + _unused_rows(frame, fitted)
+    fitted.notes = tuple(merged)
+    return fitted
+
+
+def _unused_rows(frame: pd.DataFrame, rates: Rates) -> list[str]:
+    rows = pd.concat([rate.samples.rows["error"] for rate in rates.values()])
+    wide = rows.index.nlevels > frame.index.nlevels  # a row of a matrix gives several errors
+    outside = frame.index[~frame.index.isin(rows.index.get_level_values(0) if wide else rows.index)]
+    failed = rows.index[~np.isfinite(rows.to_numpy())]
+    return [
+        *left_out(outside, "outside the range of n that was asked for"),
+        *left_out(failed, "the error is missing or infinite, which counts as a failure"),
+    ]
+
+
+def _folded(*labels: Any) -> set[str]:
+    return set(map(levels.folded, labels))

@@ -7,6 +7,7 @@ from typing import Self
 from asymptotics.errors import InputError
 from asymptotics.reporting import literal
 from asymptotics.tables import columns
+from asymptotics.tables.levels import folded
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Labels:
         cls, groups: Collection[str], x: str | None, y: str | None, names: Mapping[str, str]
     ) -> Self:
         parts = {part for group in groups for part in (group, *_parts(group))}
+        spelt = {folded(part): part for part in sorted(parts)}
+        names = {it if it in parts else spelt.get(folded(it), it): names[it] for it in names}
         refuse_unknown(names.keys() - parts, groups)
         for text in (x, y, *names.values()):
             if text and "$" in text:

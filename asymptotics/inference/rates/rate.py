@@ -150,9 +150,10 @@ class Rate(Described):
 
 
 class Rates(Report, dict[str, Rate]):
-    """A rate for each group, by its label."""
+    """A rate for each group, by its label. `notes` say which rows of a file were not used."""
 
     labels = Labels()
+    notes: tuple[str, ...] = ()
 
     @property
     def first(self) -> Rate:
@@ -163,7 +164,7 @@ class Rates(Report, dict[str, Rate]):
     ) -> "Rates":
         """A copy with your own axis labels and `names` for the groups. `$…$` is mathematics."""
         rates = Rates(self)
-        rates.labels = Labels.checked(self, x, y, names or {})
+        rates.labels, rates.notes = Labels.checked(self, x, y, names or {}), self.notes
         return rates
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

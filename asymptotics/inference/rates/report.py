@@ -167,9 +167,13 @@ def main_table(rates: Rates) -> Table:
     return Table(list(cells), rows, f"{caption}. Brackets hold 95% intervals.")
 
 
+def notes(rates: Rates) -> list[Block]:
+    return [Heading("Data"), Bullets([*map(literal, rates.notes)])] if rates.notes else []
+
+
 def overview(rates: Rates) -> list[Block]:
     if len(rates) == 1:
-        return brief(rates.first, rates.labels)
+        return [*brief(rates.first, rates.labels), *notes(rates)]
     warnings = [
         Text(f"Warning, {rates.labels.of(group)}: {literal(concern.message)}", "unsure")
         for group, rate in rates.items()
@@ -177,7 +181,7 @@ def overview(rates: Rates) -> list[Block]:
         if not concern.counted
     ]
     plot = rate_plot(rates, labels=rates.labels)
-    return [main_table(rates), *warnings, Figure([plot])]
+    return [main_table(rates), *warnings, Figure([plot]), *notes(rates)]
 
 
 def _span(values: ArrayLike) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymptotics.errors import InputError
 from asymptotics.inference.rates.samples import MARKED
-from asymptotics.tables import columns
+from asymptotics.tables import columns, levels
 
 SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
 ERRORS = (
@@ -82,6 +82,8 @@ def from_table(
 ) -> tuple[pd.DataFrame, str]:
     """The rows, and the name of the error. Columns that are not named are found by their names."""
     size = pick(frame, n, SIZES, "--n")
+    if size is not None:
+        columns.refuse_unreadable(frame[size])
     label = pick(frame, replicate, REPLICATES, "--replicate")
     if size is None:
         return _sizes_across(frame, label), "error"
@@ -91,7 +93,7 @@ def from_table(
         if factor in frame and frame[factor].nunique() > 1:
             raise _groups_error(frame[factor])
     rest = frame.drop(columns=[name for name in (size, label, spread) if name is not None])
-    numeric = [name for name in rest if name != "" and _mostly_numbers(rest[name])]
+    numeric = [name for name in rest if name != "" and columns.holds_numbers(rest[name])]
     # Among replicates, a column called mean is as likely one estimator of several.
     usual = ERRORS if summary else (ERRORS[0], ERRORS[1][:-1])
     value = pick(rest, error, usual, "--error") or _named_like_an_error(numeric)
@@ -108,6 +110,8 @@ def from_table(
         )
     names = {"n": size, "error": value, "replicate": label, "standard_error": spread}
     rows = {role: frame[name].array for role, name in names.items() if name is not None}
+    if label is not None:
+        rows["replicate"] = levels.as_groups(frame[label])[0].array
     return pd.DataFrame(rows | dict(_flags(rest.drop(columns=value))), frame.index), str(value)
 
 
@@ -147,7 +151,7 @@ def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
     sizes = {name: float(match[2]) for name, match in found.items() if match}
     if len(sizes) < max(len(found), 3) or (np.diff(list(sizes.values())) == 1).all():
         raise InputError(f"choose the column of sample sizes with --n: {columns.listed(frame)}")
-    if "" in frame and not _mostly_numbers(frame[""]) and not _counting(frame[""].tolist()):
+    if "" in frame and not columns.holds_numbers(frame[""]) and not _counting(frame[""].tolist()):
         raise InputError(
             f"the rows are {columns.listed(frame[''])}: name that column and give --by"
         )
@@ -162,21 +166,19 @@ def _counting(names: Sequence[Any]) -> bool:
     return len(found) == len(names) and len(stems) == 1 and stems <= STEMS and (steps == 1).all()
 
 
-def _mostly_numbers(column: pd.Series) -> bool:
-    head = column.dropna().head(100)
-    return bool(len(head)) and pd.to_numeric(head, errors="coerce").notna().mean() > 0.5
-
-
 def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) -> None:
     """Stop where pooling would mix the errors of several methods or settings into one curve."""
     told_apart = label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates
     for name in rest:
-        numeric = _mostly_numbers(rest[name])
+        numeric = columns.holds_numbers(rest[name])
         if (name == "" and numeric) or columns.plain(name) in FLAGS:
             continue
-        if not 2 <= rest[name].nunique() <= min(100, len(n) / 3):
+        column = levels.unified(rest[name])[0]
+        # A missing value is a level too: it is how a method with no penalty is often written.
+        codes, found = pd.factorize(column, use_na_sentinel=False)
+        if not 2 <= len(found) <= min(100, len(n) / 3):
             continue
-        counts = rest[name].groupby([n.to_numpy(), rest[name].to_numpy()]).size()
+        counts = column.groupby([n.to_numpy(), codes]).size()
         cells = counts.groupby(level=0)
         # A setting has as many rows as its rivals at each n where it was run; an outcome has not.
         even = (cells.min() >= 0.7 * cells.max()).all()
@@ -185,18 +187,18 @@ def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) ->
         if curves < (1 if balanced else 2):
             continue
         if numeric:
-            levels = np.unique(pd.to_numeric(rest[name], errors="coerce"))
-            numbering = len(levels) >= 5 and (np.diff(levels) == 1).all() and counts.max() == 1
-            crossed = cells.size().max() >= len(levels) / 2
+            values = np.unique(pd.to_numeric(column, errors="coerce"))
+            numbering = len(values) >= 5 and (np.diff(values) == 1).all() and counts.max() == 1
+            crossed = cells.size().max() >= len(values) / 2
             if crossed and balanced and not (numbering and label is None):
-                raise _groups_error(rest[name])
-        elif (even or not told_apart) and not _counting(rest[name].unique()[:5].tolist()):
-            raise _groups_error(rest[name])
+                raise _groups_error(column)
+        elif (even or not told_apart) and not _counting(found[:5].tolist()):
+            raise _groups_error(column)
 
 
 def _groups_error(column: pd.Series) -> InputError:
     name = column.name or '""'
     return InputError(
-        f"the column {name} splits the rows into {column.nunique()} groups: "
+        f"the column {name} splits the rows into {column.nunique(dropna=False)} groups: "
         f"give --by {name} for a rate each, or --pool to mix them"
     )

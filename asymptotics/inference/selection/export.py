@@ -22,6 +22,8 @@ def facts(selection: "Selection") -> dict[str, Any]:
         "warnings": selection.warnings,
         "notes": selection.notes,
         "rows": selection.rows,
+        "subset": selection.subset
+        and [it if isinstance(it, int) else str(it) for it in selection.subset],
         "inputs": selection.inputs,
         "seed": selection.seed,
         "stability": selection.stability,

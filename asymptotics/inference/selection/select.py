@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
@@ -47,6 +48,7 @@ def select_hidden_nodes(
     """
     given = getattr(X, "columns", None) if names is None else names
     inputs, target = _checked(X, y, hidden)
+    index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(target))
     labels = [f"x{j + 1}" for j in range(inputs.shape[1])] if given is None else [*map(str, given)]
     if len(labels) != inputs.shape[1]:
         raise InputError(f"names must have one name for each of the {inputs.shape[1]} inputs")
@@ -71,8 +73,17 @@ def select_hidden_nodes(
         model = fitted(estimator, inputs, target)
     repeats = (2 if len(used) <= 1000 else 1) if repeats is None else repeats
     again = resample(estimator, inputs, target, repeats, seed, jobs, progress) if repeats else None
+    subset = tuple(index[used].tolist()) if len(used) < len(order) else None
     return Selection(
-        model, again, len(used), len(order), tuple(labels), tuple(suspects), tuple(notes), seed
+        model,
+        again,
+        len(used),
+        len(order),
+        tuple(labels),
+        tuple(suspects),
+        tuple(notes),
+        seed,
+        subset,
     )
 
 

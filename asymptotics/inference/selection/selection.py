@@ -29,6 +29,7 @@ class Selection(Report):
     suspects: tuple[str, ...]  # inputs that look like row labels
     notes: tuple[str, ...]
     seed: int
+    subset: tuple[Any, ...] | None = None  # the rows used, if they are a random part of those given
 
     @property
     def hidden_nodes(self) -> int:
@@ -76,7 +77,8 @@ class Selection(Report):
             )
         if self.rows < self.rows_given:
             found.append(
-                f"To save time, a random {self.rows:,} of the {self.rows_given:,} rows were used. "
+                f"To save time, a random {self.rows:,} of the {self.rows_given:,} rows were used "
+                "(subset, in the JSON, lists them). "
                 "All of them may support more nodes: raise max rows to find out."
             )
         if self.suspects:

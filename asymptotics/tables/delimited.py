@@ -1,0 +1,105 @@
+"""Cut text into cells: find the separator, and keep a stray quote from swallowing rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from statistics import median_low
+from typing import Any
+
+import pandas as pd
+from bs4 import UnicodeDammit
+
+from asymptotics.errors import InputError
+from asymptotics.tables.cells import is_value
+from asymptotics.tables.columns import places, sample
+from asymptotics.tables.grids import check_cells, table_from_grid
+from asymptotics.tables.notes import Notes
+
+SEPARATORS = "\t;|, "
+BINARY = 0.05  # a share of control characters that text never has: random bytes have 0.1
+
+
+def read(data: bytes) -> pd.DataFrame:
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    start = text[:4096]
+    if len(re.findall(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]", start)) > BINARY * len(start):
+        raise InputError("it is not text, xlsx, Parquet, .npy, .npz or a study store")
+    check_cells(text.count("\n"))
+    lines = io.StringIO(text.replace("\ufeff", ""), newline=None).readlines()
+    some = [line for line in sample(pd.Series(lines, dtype=object)) if line.strip()]
+    separator = _separator(some)
+    width = median_low([len(_cut(line, separator)) for line in some] or [0])
+    check_cells(len(lines) * width)
+    if separator == " ":
+        lines = [re.sub(r"^# ", "#", " ".join(line.split())) + "\n" for line in lines]
+    strays: list[int] = []
+    table = table_from_grid(_records([*lines, "\n"], separator, width, strays))
+    notes = [f"A stray quote in {places(strays)} is read as text."] if strays else []
+    return Notes.of(table).after(notes).attach(table)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that leaves most characters in cells that are numbers or dates.
+
+    So 1;0,5 is cut at the semicolon. As prose has spaces too, they are chosen only if they part
+    a number from other cells in twice as many lines.
+    """
+
+    def lengths(separator: str) -> list[int]:
+        rows = (_cut(line, separator) for line in lines if separator in line)
+        found = (sum(len(it) for it in row if is_value(it)) for row in rows if len(row) > 1)
+        return [length for length in found if length]
+
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    found = {separator: lengths(separator) for separator in SEPARATORS}
+    best = max(SEPARATORS[:-1], key=lambda separator: sum(found[separator]))
+    return best if 2 * len(found[best]) > len(found[" "]) else " "
+
+
+def _cut(line: str, separator: str) -> list[str]:
+    """One line on its own, so that a quote which it does not close is text."""
+    mark = re.escape(separator)
+    cell = rf'{mark} *+(?:"((?:[^"]|"")*+)"(?= *+{mark}| ?$|{mark})|([^{mark}]*))'
+    found = re.findall(cell, f"{separator}{line.strip(' ').rstrip()}")
+    return [(quoted.replace('""', '"') or bare).strip() for quoted, bare in found]
+
+
+def _records(
+    lines: list[str], separator: str, width: int, strays: list[int]
+) -> Iterator[list[str]]:
+    """The rows of cells. The number of each row with a stray quote is added to `strays`."""
+    start = count = 0
+    while start < len(lines):
+        reader = _reader(map(lines.__getitem__, range(start, len(lines))), separator)
+        done = 0
+        try:
+            for row in reader:
+                end = start + reader.line_num
+                if end > start + done + 1 and _swallows(
+                    lines[start + done : end], separator, width
+                ):
+                    break
+                done, count = reader.line_num, count + 1
+                yield row
+            else:
+                return
+        except csv.Error:  # a cell past the module's limit: its quote was never closed
+            pass
+        yield _cut(lines[start + done], separator)
+        start, count = start + done + 1, count + 1
+        strays.append(count)
+
+
+def _swallows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether a quote that runs over these lines is stray, and not around a cell with breaks."""
+    try:
+        next(_reader(lines, separator, strict=True))
+    except csv.Error:
+        return True
+    rows = (_cut(line, separator) for line in lines)
+    return sum(len(row) >= width and any(map(is_value, row)) for row in rows) > 1
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
