@@ -3,7 +3,6 @@
 import platform
 import shlex
 import time
-import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,16 +12,16 @@ from pathlib import Path
 from typing import Any, get_args
 
 from asymptotics.claims import settings
-from asymptotics.claims.claim import Claim, Experiment, Prose
+from asymptotics.claims.attempts import Attempts, Part
+from asymptotics.claims.claim import Claim, Prose
 from asymptotics.claims.discovery import find_claims
 from asymptotics.claims.results import Audit, ClaimResult, ControlResult
 from asymptotics.claims.run import Profile, Run
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Evidence, Verdict
-from asymptotics.reporting.document import Block, Code, Text, literal
+from asymptotics.reporting.document import Block, Text
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.store import opened
-from asymptotics.threads import one_thread
 
 LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
 
@@ -52,11 +51,13 @@ def verify(
     report = progress or (lambda *_: None)
     chosen, changes = find_claims(*claims), changes or {}
     changed = settings.changed([c.settings for c in chosen], changes, [c.id for c in chosen])
-    for claim in [replace(c, settings=new) for c, new in zip(chosen, changed, strict=True)]:
-        report(claim.id, 0, 1)
-        own = replace(run, progress=partial(report, claim.id), settings=claim.settings)
-        results.append(_check(claim, own, _replay(claim, run, changes)))
-        report(claim.id, 1, 1)
+    chosen = [replace(c, settings=new) for c, new in zip(chosen, changed, strict=True)]
+    with Attempts(chosen, run) as attempts:
+        for number, claim in enumerate(chosen):
+            report(claim.id, 0, 1)
+            attempt = partial(attempts.make, number, partial(report, claim.id))
+            results.append(_check(claim, attempt, _replay(claim, run, changes)))
+            report(claim.id, 1, 1)
     versions = {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
     seconds = time.perf_counter() - clock
     when, shown = f"{started:%Y-%m-%d %H:%M} UTC", {k: settings.text(v) for k, v in changes.items()}
@@ -76,16 +77,14 @@ def _replay(claim: Claim, run: Run, changes: Mapping[str, Any]) -> str:
     return shlex.join(words)
 
 
-def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
+def _check(claim: Claim, attempt: Callable[[Part], Any], replay: str) -> ClaimResult:
     clock = time.perf_counter()
-    try:
-        broken = settings.broken_hypotheses(claim.settings)
-        design = _blocks(claim.design(claim.settings) if callable(claim.design) else claim.design)
-    except Exception as error:
+    if isinstance(described := attempt("design"), Evidence):
         broken, design = [], []
-        evidence = control = _crash(error)
+        evidence = control = described
     else:
-        evidence, control = _attempt(claim.experiment, run), _attempt(claim.control.experiment, run)
+        broken, design = described[0], _blocks(described[1])
+        evidence, control = attempt("experiment"), attempt("control")
     verdict, summary = _judge(evidence, control)
     flipped = evidence.verdict.opposes(control.verdict)
     if broken:
@@ -113,24 +112,6 @@ def _check(claim: Claim, run: Run, replay: str) -> ClaimResult:
         broken_hypotheses=broken,
         file=_file(claim),
     )
-
-
-def _attempt(experiment: Experiment, run: Run) -> Evidence:
-    try:
-        with one_thread():
-            evidence = experiment(run)
-            evidence = evidence.evidence() if hasattr(evidence, "evidence") else evidence
-        if not isinstance(evidence, Evidence):
-            raise TypeError(f"an experiment must return Evidence, not {type(evidence).__name__}")
-    except (Exception, SystemExit) as error:
-        return _crash(error)
-    return evidence
-
-
-def _crash(error: BaseException) -> Evidence:
-    cause = f"{type(error).__name__}: {error}".splitlines()[0]
-    details = [Code("".join(traceback.format_exception(error)))]
-    return Evidence(Verdict.ERROR, f"The check crashed ({literal(cause)}).", details=details)
 
 
 def _judge(evidence: Evidence, control: Evidence) -> tuple[Verdict, str]:

@@ -10,9 +10,7 @@ import functools
 import hashlib
 import importlib.util
 import os
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -20,25 +18,29 @@ from typing import Any
 
 import numpy as np
 
+from asymptotics.studies.inputs import INSTALLED, OURS, importing_for_trial
+
 ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), range, np.generic)
 BOOKKEEPING = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
-CLASS_CACHES = ("__slotnames__", "__annotations__", "__dataclass_fields__", "__dataclass_params__")
+CLASS_CACHES = ("__slotnames__", "__annotat", "__dataclass_fields__", "__dataclass_params__")
+LINE_NUMBER = ("STORE_NAME", "__firstlineno__")
 BUILT_ON_USE = ("__pydantic", "__signature__")
 
 
 def fingerprint(trial: Any, *more: Any) -> str:
-    module = getattr(getattr(trial, "func", trial), "__module__", None) or ""
-    return _Digest(module.partition(".")[0]).of((trial, *more)).hex()
+    """Stores keep this, so a change to how it is computed would make their sweeps start afresh."""
+    return _Digest(trial).of((trial, *more)).hex()
 
 
 class _Digest:
-    def __init__(self, package: str) -> None:
+    def __init__(self, trial: Any) -> None:
+        module = getattr(getattr(trial, "func", trial), "__module__", None) or ""
+        package = module.partition(".")[0]
         homes = (_file(name).removesuffix("__init__.py") for name in (package, "asymptotics"))
         self.own = tuple(home for home in homes if os.path.isabs(home))
         self.open: set[int] = set()
         self.known: dict[int, tuple[Any, bytes]] = {}  # holds each value, so that ids stay unique
-        paths = sysconfig.get_paths()
-        self.installed = (paths["stdlib"], *site.getsitepackages(), site.getusersitepackages())
+        self.attributes: set[tuple[str, str]] = set()  # looked up in a module of the user's
 
     def of(self, value: Any) -> bytes:
         if isinstance(value, ATOMS):
@@ -102,7 +104,7 @@ class _Digest:
 
     def function(self, function: FunctionType) -> Iterator[Any]:
         yield function.__code__, function.__defaults__, function.__kwdefaults__, vars(function)
-        codes = list(_nested(function.__code__))
+        codes = list(nested(function.__code__))
         steps = [
             s for code in codes for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG"
         ]
@@ -121,7 +123,9 @@ class _Digest:
         names = sorted({name for code in codes for name in code.co_names})
         for module in modules:  # grows as the user's submodules turn up
             if self.is_users(_file(module.__name__)):
-                found = [getattr(module, name) for name in names if name in dir(module)]
+                present = [name for name in names if name in dir(module)]
+                self.attributes.update((module.__name__, name) for name in present)
+                found = [getattr(module, name) for name in present]
                 if {"getattr", "vars", "__dict__"}.intersection(names):
                     found += self.definitions(vars(module))
                 modules += [v for v in found if isinstance(v, ModuleType) and v not in modules]
@@ -144,15 +148,16 @@ class _Digest:
                 and spec.origin not in ("built-in", "frozen")
                 and self.is_users(spec.origin or "")
             ):
-                return __import__(name, fromlist=wanted or ())
+                with importing_for_trial():
+                    return __import__(name, fromlist=wanted or ())
         return None
 
     def state(self, value: Any) -> Iterator[Any]:
         yield type(value), value.__name__ if isinstance(value, np.ufunc) else None
-        if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+        if _is_tensor(value):
             yield (
                 value.detach().cpu().tolist()
-                if value.dtype == torch.bfloat16
+                if str(value.dtype) == "torch.bfloat16"
                 else value.numpy(force=True)
             )
             return
@@ -167,7 +172,35 @@ class _Digest:
             yield from (list(part) if isinstance(part, Iterator) else part for part in reduced)
 
     def is_users(self, file: str) -> bool:
-        return file.startswith(self.own) or not file.startswith((*self.installed, "<frozen"))
+        return file.startswith(self.own) or not file.startswith(INSTALLED)
+
+
+class Reach(_Digest):
+    """The objects that a trial refers to, found as for its fingerprint but without hashing."""
+
+    def __init__(self, trial: Any) -> None:
+        super().__init__(trial)
+        self.objects: dict[int, Any] = {}
+        waiting = [trial]
+        while waiting:
+            value = waiting.pop()
+            if id(value) in self.objects:
+                continue
+            self.objects[id(value)] = value
+            ours = isinstance(value, FunctionType) and value.__code__.co_filename.startswith(OURS)
+            if ours:
+                waiting += _closure(value)
+            elif not isinstance(value, np.ndarray | CodeType) and not _is_tensor(value):
+                with suppress(Exception):  # an import that fails is for the trial to report
+                    waiting += (part for part in self.parts(value) if not isinstance(part, ATOMS))
+
+    def instances(self, *kinds: type) -> list[Any]:
+        return [value for value in self.objects.values() if isinstance(value, kinds)]
+
+
+def _is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return bool(torch) and isinstance(value, getattr(torch, "Tensor", ()))
 
 
 def _file(module: str) -> str:
@@ -185,17 +218,19 @@ def _closure(function: FunctionType) -> list[Any]:
     return contents
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested(constant)
 
 
 def _instructions(code: CodeType) -> Iterator[Any]:
     """The bytecode with its operands, which leaves out the docstring and the layout."""
     yield code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    for step in dis.get_instructions(code):
-        if step.opname not in ("NOP", "EXTENDED_ARG"):
+    steps = [s for s in dis.get_instructions(code) if s.opname not in ("NOP", "EXTENDED_ARG")]
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
+        # From Python 3.13, the body of a class stores the number of its line.
+        if not (following and (following.opname, following.argval) == LINE_NUMBER):
             yield step.opname
             yield code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval

@@ -29,8 +29,8 @@ THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
-    "NUMBA_NUM_THREADS",
     "NUMEXPR_NUM_THREADS",
+    "NUMBA_NUM_THREADS",  # last, as numba forbids a change to it in a fork
 )
 # These keep threads of their own, which a fork would wait on for ever.
 FORK_UNSAFE = ("jax", "tensorflow", "polars", "duckdb", "lightgbm", "xgboost", "cupy", "jpype")
@@ -104,7 +104,7 @@ class Worker:
         _living.add(self)
 
     @classmethod
-    def spawned(cls, request: bytes) -> "Worker":
+    def spawned(cls, request: bytes, fresh: bool = False) -> "Worker":
         """An interpreter of its own, at work on a pickled (function, args).
 
         An idle one serves, unless the environment or a user's file that it read has changed.
@@ -112,7 +112,7 @@ class Worker:
         environment = {**os.environ, **dict.fromkeys(THREAD_LIMITS, "1")}
         environment.pop("PYTEST_CURRENT_TEST", None)  # or each test would start its own workers
         surroundings = os.getcwd(), list(map(str, sys.path)), sys.argv
-        while worker := _take_idle():
+        while not fresh and (worker := _take_idle()):
             try:
                 if worker.environment == environment:
                     worker.send(request, surroundings)
@@ -136,12 +136,16 @@ class Worker:
     def forked(cls, function: Callable[..., Iterable[Any]], *args: Any) -> "Worker":
         """A copy of this process as it is now, at work on function(*args). It is never reused."""
         ours, theirs = connection.Pipe()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(AttributeError, OSError, ValueError):
+                stream.flush()  # or both processes would write what it holds
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
             pid = os.fork()
         if pid == 0:
             try:
                 ours.close()
+                os.environ.update(dict.fromkeys(THREAD_LIMITS[:-1], "1"))
                 serving.serve(theirs, (function, args))
             finally:
                 os._exit(0)
@@ -183,7 +187,7 @@ class Worker:
             case "stdout" | "stderr":
                 print(value, end="", file=getattr(sys, kind))
             case "warning":
-                warnings.warn_explicit(*value, registry=self.shown)  # type: ignore[misc]
+                warnings.warn_explicit(*value, registry=self.shown)
             case "done":
                 self.busy = False
             case "raised":
@@ -209,12 +213,21 @@ class Worker:
                 return 0.0 if self.pipe.poll() else used
         return 0.0
 
+    @property
+    def alive(self) -> bool:
+        return self in _living
+
     def kill(self) -> None:
-        if self in _living:
+        if self.alive:
             _living.discard(self)
-            self.busy = True
-            for process in (self.process, self.guard):
-                process.kill()
+            idle, self.busy = not self.busy, True
+            children = []  # such as a program that a trial called
+            if not idle and self.process.poll() is None:
+                with suppress(psutil.Error):
+                    children = psutil.Process(self.process.pid).children(recursive=True)
+            for process in (self.process, self.guard, *children):
+                with suppress(psutil.Error):
+                    process.kill()
             for process in (self.process, self.guard):
                 process.wait()
             self._hang_up()

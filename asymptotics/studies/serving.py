@@ -23,7 +23,11 @@ import cloudpickle
 
 from asymptotics.studies.inputs import Reads
 
+IDLE = 300  # seconds after which a worker that nobody holds gives back its memory
+
 reads: Reads | None = None  # set in a worker
+held: Any = None  # what a pool has given this worker to keep between calls
+_server: "_Server"
 
 
 class WorkerTraceback(Exception):
@@ -34,33 +38,49 @@ def main(handle: int) -> None:
     serve(getattr(connection, "PipeConnection", connection.Connection)(handle))
 
 
+def emit(item: Any) -> None:
+    """Send an item as if the call had yielded it, from a callback that cannot."""
+    _server.send("item", item)
+
+
 def serve(parent: connection.Connection, inherited: Any = None) -> None:
     """Answer requests until the parent hangs up. A fork's first call is the one it `inherited`."""
-    global reads
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C stops
+    global reads, _server
+    signal.signal(signal.SIGINT, lambda *_: None)  # the parent decides what Ctrl-C stops
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.set_wakeup_fd(-1)
     faulthandler.disable()
-    reads, server, place = Reads(), _Server(parent), None
+    _server = server = _Server(parent)
+    place = None
+    reads = Reads(server.importing)
     sys.stdout, sys.stderr = _Output(server, "stdout"), _Output(server, "stderr")
     if inherited:
         server.answer(inherited)
     with suppress(EOFError, OSError):
-        while True:
+        while held or parent.poll(IDLE):
             surroundings, request = parent.recv(), parent.recv_bytes()
             if surroundings:
                 if reads.changed() or (reads.files and place != surroundings):
                     server.send("stale", None)
                     return
                 place = folder, sys.path[:], sys.argv[:] = surroundings
+                reads.inputs = None
                 os.chdir(folder)
                 importlib.invalidate_caches()
-                warnings.simplefilter("default")  # the parent's filters decide
+                warnings.resetwarnings()  # the parent's filters decide
             server.answer(request)
 
 
 class _Server:
     def __init__(self, parent: connection.Connection) -> None:
         self.parent, self.lock, self.start = parent, threading.RLock(), 0.0
-        self.pid = os.getpid()
+        self.pid, self.imported = os.getpid(), set[str]()
+
+    def importing(self, module: str) -> None:
+        """Tell the parent, which does not count imports towards a replicate's timeout."""
+        if module not in self.imported and os.getpid() == self.pid:
+            self.imported.add(module)
+            self.send("importing", None)
 
     def send(self, kind: str, value: Any) -> None:
         message = cloudpickle.dumps((kind, value, time.process_time() - self.start))
@@ -80,8 +100,9 @@ class _Server:
         else:
             self.send("done", None)
 
-    def warn(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:  # type: ignore[misc]
-        self.send("warning", (str(message), category, filename, lineno))
+    def warn(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
+        if os.getpid() == self.pid:
+            self.send("warning", (str(message), category, filename, lineno))
 
 
 def _portable(error: BaseException) -> BaseException:
@@ -99,6 +120,10 @@ class _Output(io.TextIOBase):
 
     def __init__(self, server: _Server, name: str) -> None:
         self.server, self.name = server, name
+
+    @property
+    def buffer(self) -> Any:
+        return open(self.fileno(), "wb", buffering=0, closefd=False)
 
     def fileno(self) -> int:
         return 1 if self.name == "stdout" else 2

@@ -1,21 +1,24 @@
 """Keep a sweep's outcomes in one SQLite file, written by the parent process alone.
 
-An experiment is one version of a trial, with its seed and batch size. Editing the trial starts a
-new experiment in the same file and leaves the old one as it was.
+An experiment is one version of a trial and its inputs, with its seed and batch size. An edit starts
+a new experiment in the same file and leaves the old one as it was. The SQL needs SQLite 3.8.2.
 """
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from asymptotics.errors import InputError
+from asymptotics.studies.inputs import Input
 from asymptotics.studies.trials import Outcome
 
 APPLICATION_ID = 0x41535950
-FORMAT = 1
+FORMAT = 2
 PATIENCE = 10.0  # seconds to wait for another writer
 SCHEMA = (
     "CREATE TABLE experiments (id INTEGER PRIMARY KEY, name TEXT, seed TEXT, batch INTEGER,"
@@ -24,31 +27,55 @@ SCHEMA = (
     "CREATE TABLE outcomes (experiment INTEGER, cell TEXT, replicate INTEGER, numbers TEXT,"
     " failure TEXT, PRIMARY KEY (experiment, cell, replicate)) WITHOUT ROWID",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
+    "PRAGMA user_version = 1",
 )
+# From each format to the next. A store is upgraded only when a sweep is to write to it.
+MIGRATIONS = {
+    1: (
+        "CREATE TABLE inputs (experiment INTEGER, kind TEXT, name TEXT, digest TEXT,"
+        " PRIMARY KEY (experiment, kind, name))",
+        "ALTER TABLE fingerprints RENAME TO unique_fingerprints",
+        "CREATE TABLE fingerprints (fingerprint TEXT, experiment INTEGER,"
+        " PRIMARY KEY (fingerprint, experiment))",
+        "INSERT INTO fingerprints SELECT * FROM unique_fingerprints",
+        "DROP TABLE unique_fingerprints",
+    ),
+}
 
 
 @dataclass(frozen=True)
 class Store:
     connection: sqlite3.Connection
 
-    def experiment(self, fingerprint: str, name: str, seed: int, batch: int | None) -> int:
-        """The number of the experiment with this fingerprint, which is started if need be."""
+    def candidates(self, fingerprint: str) -> list[int]:
+        """The experiments of a trial with this fingerprint, the one used last coming first."""
+        query = (
+            "SELECT id FROM experiments JOIN fingerprints ON id = experiment"
+            " WHERE fingerprint = ? ORDER BY last_used DESC"
+        )
+        return [number for (number,) in self.connection.execute(query, [fingerprint])]
+
+    def start(
+        self, fingerprint: str, name: str, seed: int, batch: int | None, rejected: Collection[int]
+    ) -> int | None:
+        """A new experiment, or None if another run has just started one that may be the same."""
         with self.connection:
             run = self.connection.execute
             run("BEGIN IMMEDIATE")
-            found = run("SELECT experiment FROM fingerprints WHERE fingerprint = ?", [fingerprint])
+            if set(self.candidates(fingerprint)) - set(rejected):
+                return None
             start = "INSERT INTO experiments (name, seed, batch) VALUES (?, ?, ?)"
-            (number,) = found.fetchone() or [run(start, [name, str(seed), batch]).lastrowid]
-            run("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", [fingerprint, number])
-            latest = "(SELECT coalesce(max(last_used), 0) + 1 FROM experiments)"
-            run(f"UPDATE experiments SET last_used = {latest} WHERE id = ?", [number])
+            number = run(start, [name, str(seed), batch]).lastrowid
+            run("INSERT INTO fingerprints VALUES (?, ?)", [fingerprint, number])
         return number
 
-    def alias(self, fingerprint: str, experiment: int) -> None:
+    def use(self, fingerprint: str, experiment: int) -> None:
+        """Make it the latest experiment, and one of this fingerprint."""
         with self.connection:
-            query = "INSERT OR IGNORE INTO fingerprints VALUES (?, ?)"
-            self.connection.execute(query, [fingerprint, experiment])
+            run = self.connection.execute
+            run("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", [fingerprint, experiment])
+            latest = "(SELECT coalesce(max(last_used), 0) + 1 FROM experiments)"
+            run(f"UPDATE experiments SET last_used = {latest} WHERE id = ?", [experiment])
 
     def experiments(self) -> list[tuple[int, str, str, int | None, str]]:
         """(number, name, seed, batch, started) for each, the one used last coming last."""
@@ -72,10 +99,29 @@ class Store:
         ]
         with self.connection:
             self.connection.executemany(
-                "INSERT INTO outcomes VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-                " numbers = excluded.numbers, failure = excluded.failure WHERE failure IS NOT NULL",
-                rows,
+                "DELETE FROM outcomes WHERE experiment = ? AND cell = ? AND replicate = ?"
+                " AND failure IS NOT NULL",
+                (row[:3] for row in rows),
             )
+            self.connection.executemany(
+                "INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows
+            )
+
+    def inputs(self, experiment: int) -> dict[Input, str]:
+        """The digest of each input, as it was when the experiment first read it."""
+        query = "SELECT kind, name, digest FROM inputs WHERE experiment = ?"
+        rows = self.connection.execute(query, [experiment])
+        return {(kind, json.loads(name)): digest for kind, name, digest in rows}
+
+    def add_inputs(self, experiment: int, digests: Mapping[Input, str]) -> None:
+        rows = [(experiment, kind, json.dumps(name), v) for (kind, name), v in digests.items()]
+        with self.connection:
+            self.connection.executemany("INSERT OR IGNORE INTO inputs VALUES (?, ?, ?, ?)", rows)
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite refuses file://server/share, and wants a network path as file:////server/share."""
+    return "file:///" + quote(os.fsencode(path.as_posix()), safe="/:").removeprefix("/")
 
 
 @contextmanager
@@ -85,7 +131,7 @@ def opened(path: str | Path, *, create: bool) -> Iterator[Store]:
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+        address = f"{_uri(path.absolute())}?mode={'rwc' if create else 'rw'}"
         connection = sqlite3.connect(address, timeout=PATIENCE, uri=True)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"cannot open the store {path}: {error}") from error
@@ -116,3 +162,6 @@ def _check(connection: sqlite3.Connection, path: Path, create: bool) -> None:
             raise InputError(f"{path} is not a study store")
         if one("PRAGMA user_version") > FORMAT:
             raise InputError(f"{path} is from a newer release: upgrade nn-asymptotics")
+        for version in range(one("PRAGMA user_version"), FORMAT) if create else ():
+            for statement in (*MIGRATIONS.get(version, ()), f"PRAGMA user_version = {version + 1}"):
+                connection.execute(statement)

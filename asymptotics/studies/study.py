@@ -12,6 +12,7 @@ import pandas as pd
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Block, Code, Described, Table, Text, literal
+from asymptotics.studies import generators
 from asymptotics.studies.store import opened
 from asymptotics.studies.trials import RESERVED, VALUE, Experiment, Outcome, cell_key
 
@@ -28,9 +29,15 @@ class Study(Described):
     frame: pd.DataFrame
     factors: tuple[str, ...] = ()
     experiment: Experiment | None = None
+    generators: frozenset[str] = frozenset()  # other than rng, that were seeded for the trial
 
     @classmethod
-    def of(cls, outcomes: Outcomes, experiment: Experiment | None = None) -> "Study":
+    def of(
+        cls,
+        outcomes: Outcomes,
+        experiment: Experiment | None = None,
+        drawn_from: frozenset[str] = frozenset(),
+    ) -> "Study":
         cells = pd.DataFrame([json.loads(key) for key in outcomes])
         factors = tuple(name for name in cells if name != "n")
         rows = [row for done in outcomes.values() for row in sorted(done.items())]
@@ -39,7 +46,7 @@ class Study(Described):
         frame = frame.join(pd.DataFrame([outcome.values for _, outcome in rows], dtype=float))
         frame["failure"] = pd.Series([outcome.failure for _, outcome in rows], dtype=object)
         frame.attrs["factors"] = factors
-        return cls(frame, factors, experiment)
+        return cls(frame, factors, experiment, drawn_from)
 
     @classmethod
     def load(cls, path: str | Path, experiment: int | None = None) -> "Study":
@@ -87,7 +94,9 @@ class Study(Described):
             raise InputError(f"give one level for each of the factors {list(self.factors)}")
         cell = {name: np.asarray(level).item() for name, level in {"n": int(n), **levels}.items()}
         call, place = divmod(int(replicate), self.experiment.width)
-        returned = self.experiment.caller(cell_key(cell))(call)
+        with generators.borrowed(self.experiment.trial) as others:
+            drawn = [other for other in others if other.name in self.generators]
+            returned = self.experiment.caller(cell_key(cell), drawn)(call)
         if self.experiment.batch is None:
             return returned
         if isinstance(returned, Mapping):

@@ -2,10 +2,9 @@
 
 import itertools
 import math
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from contextlib import closing, nullcontext
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +12,17 @@ import numpy as np
 
 from asymptotics.errors import InputError
 from asymptotics.studies import seeds, workers
-from asymptotics.studies import store as stores
-from asymptotics.studies.fingerprints import fingerprint
+from asymptotics.studies.faults import Opening, check_randomness
+from asymptotics.studies.inputs import forget_edited_imports
+from asymptotics.studies.replicates import Chunk, Runner
+from asymptotics.studies.reuse import EditedTrial as EditedTrial
+from asymptotics.studies.reuse import remembered
 from asymptotics.studies.study import Study
 from asymptotics.studies.trials import RESERVED, Experiment, Outcome, Trial, cell_key
 
 CHUNK_SECONDS = 0.2  # work sent to a worker at once, and so the most that a kill can lose
 MAX_REPLICATES = 20_000_000
 Progress = Callable[[int, int], None]  # replicates done, and in all
-
-
-class EditedTrial(UserWarning):
-    """The store holds results of another version of the trial."""
 
 
 def sweep(
@@ -38,6 +36,8 @@ def sweep(
     batch: int | None = None,
     store: str | Path | None = None,
     retry: bool = False,
+    timeout: float | None = None,
+    isolate: bool = True,
     progress: Progress | None = None,
 ) -> Study:
     """Run `trial(n, rng, **levels)` `reps` times at each n and each combination of `factors`.
@@ -48,56 +48,38 @@ def sweep(
 
     `jobs` is a number of processes or a Dask client. With a `store`, only the replicates that it
     lacks are run, and with `retry` also those that failed, on the same seeds.
+
+    The trial runs in a worker process, so a call that crashes, or takes over `timeout` seconds, is
+    one failure. With `isolate=False` it runs in this process, where it can change your variables.
     """
     seeds.derive(seed, "")
     if not callable(trial):
         raise InputError(f"the trial must be a function of (n, rng), not {type(trial).__name__}")
+    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    forget_edited_imports()
     experiment = Experiment(trial, seed, None if batch is None else _count(batch, "batch"))
-    wanted, count = _cells(n, reps, factors or {}), workers.worker_count(jobs)
-    with _remembered(experiment, store) as (stored, keep):
-        done = {key: stored.get(key, {}) for key in wanted}
-        calls = {key: _missing(done[key], wanted[key], experiment.width, retry) for key in wanted}
-        total, finished = sum(map(len, calls.values())) * experiment.width, 0
-        seconds: dict[str, float] = {}
-        results = workers.results(
-            experiment.run, _chunks(calls, seconds, count), jobs, ordered=False
-        )
-        for key, outcomes, seconds[key] in results if total else ():
-            keep(key, outcomes)
-            done[key] |= outcomes
-            finished += len(outcomes)
-            if progress:
-                progress(finished, total)
-    kept = {key: {index: done[key][index] for index in range(wanted[key])} for key in wanted}
-    return Study.of(kept, experiment)
-
-
-@contextmanager
-def _remembered(
-    experiment: Experiment, path: str | Path | None
-) -> Iterator[tuple[dict[str, dict[int, Outcome]], Callable[[str, dict[int, Outcome]], None]]]:
-    """What the store has of this experiment, and the function that adds to it."""
-    if path is None:
-        yield {}, lambda key, outcomes: None
-        return
-    identity = (experiment.trial, int(experiment.seed), experiment.batch)
-    function = getattr(experiment.trial, "func", experiment.trial)
-    name = str(getattr(function, "__qualname__", type(function).__name__))
-    with stores.opened(path, create=True) as store:
-        earlier = [row for row in store.experiments() if row[1:3] == (name, str(experiment.seed))]
-        number = store.experiment(fingerprint(*identity), name, experiment.seed, experiment.batch)
-        if earlier and number not in [row[0] for row in earlier]:
-            warnings.warn(
-                f"{name} or something it uses has changed, so it starts afresh; the old results "
-                f"stay in {path} as experiment {earlier[-1][0]}",
-                EditedTrial,
-                stacklevel=4,
-            )
-        try:
-            yield store.outcomes(number), partial(store.add, number)
-        finally:
-            # A trial that counts its calls or fills a cache changes itself, and is no edit.
-            store.alias(fingerprint(*identity), number)
+    wanted, width = _cells(n, reps, factors or {}), experiment.width
+    with (
+        Runner(experiment, jobs, timeout, isolate=isolate, watch=store is not None) as runner,
+        nullcontext() if store is None else remembered(runner, store, wanted) as memory,
+    ):
+        done = {key: memory.outcomes.get(key, {}) if memory else {} for key in wanted}
+        calls = {key: _missing(done[key], wanted[key], width, retry) for key in wanted}
+        total, finished = sum(map(len, calls.values())) * width, 0
+        opening, seconds = Opening({} if any(done.values()) else calls), dict[str, float]()
+        with closing(runner.pieces(_chunks(opening, calls, seconds, runner.count))) as pieces:
+            for piece in opening.checked(pieces, width) if total else ():
+                if memory:
+                    memory.add(piece)
+                seconds[piece.key] = piece.seconds
+                done[piece.key] |= piece.outcomes
+                finished += len(piece.outcomes)
+                if progress:
+                    progress(finished, total)
+        kept = {key: {index: done[key][index] for index in range(wanted[key])} for key in wanted}
+        check_randomness(runner, kept)
+    return Study.of(kept, experiment, frozenset(runner.generators))
 
 
 def _missing(done: Mapping[int, Outcome], reps: int, width: int, retry: bool) -> list[int]:
@@ -107,12 +89,14 @@ def _missing(done: Mapping[int, Outcome], reps: int, width: int, retry: bool) ->
 
 
 def _chunks(
-    calls: Mapping[str, list[int]], seconds: Mapping[str, float], workers: int
-) -> Iterator[tuple[str, list[int]]]:
+    opening: Opening, calls: Mapping[str, list[int]], seconds: Mapping[str, float], workers: int
+) -> Iterator[Chunk]:
     """Cut the calls into chunks, sized by the `seconds` a call took so far in each cell.
 
-    Large n goes first, and chunks shrink towards the end, so that workers finish together.
+    After the opening, large n goes first and chunks shrink, so that workers finish together.
     """
+    yield from opening.chunks()
+    calls = {key: [c for c in calls[key] if (key, c) not in opening.sent] for key in calls}
     left, pace = sum(map(len, calls.values())), CHUNK_SECONDS
     for key in reversed(list(calls)):
         start = 0
@@ -120,7 +104,7 @@ def _chunks(
             pace = seconds.get(key, pace)
             size = min(int(CHUNK_SECONDS / max(pace, 1e-6)), 3 * start, left // (2 * workers))
             chunk = calls[key][start : start + max(size, 1)]
-            yield key, chunk
+            yield Chunk(key, chunk)
             start, left = start + len(chunk), left - len(chunk)
 
 

@@ -1,19 +1,25 @@
 """Run replicates of a user's trial, recording every failure."""
 
 import json
-import time
+import reprlib
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from asymptotics.errors import InputError
 from asymptotics.studies import seeds
+from asymptotics.studies.generators import Other
 
 Trial = Callable[..., Any]
 RESERVED = ("n", "replicate", "failure")
 VALUE = "value"  # the column of a trial that returns a bare number
+
+
+class Unusable(InputError):
+    """The trial returned something other than numbers."""
 
 
 class Outcome(NamedTuple):
@@ -40,38 +46,71 @@ class Experiment:
     def width(self) -> int:
         return self.batch or 1
 
-    def caller(self, key: str) -> Callable[[int], Any]:
-        """The function that makes call number i of the trial in the cell named `key`."""
+    def caller(self, key: str, others: Sequence[Other] = (), salt: int = 0) -> Callable[[int], Any]:
+        """The function that makes call number i of the trial in the cell named `key`.
+
+        It first seeds the `others`, from the same call and the `salt`.
+        """
         factors, seed = json.loads(key), seeds.derive(self.seed, key)
         n, size = factors.pop("n"), [self.batch] if self.batch else []
-        return lambda index: self.trial(n, seeds.generator(seed, index), *size, **factors)
 
-    def run(self, task: tuple[str, Sequence[int]]) -> tuple[str, dict[int, Outcome], float]:
-        """Make the given calls in one cell: its key, outcomes by replicate, and seconds a call."""
-        key, calls = task
-        call, taken = self.caller(key), {*RESERVED, *json.loads(key)}
+        def call(index: int) -> Any:
+            for other in others:
+                other.seed(seeds.derive(seed, f"{index}/{other.name}/{salt}"))
+            return self.trial(n, seeds.generator(seed, index), *size, **factors)
+
+        return call
+
+    def run(
+        self, key: str, calls: Iterable[int], others: Sequence[Other] = (), salt: int = 0
+    ) -> dict[int, Outcome]:
+        """The outcomes, by replicate, of the given calls in one cell."""
+        call, taken = self.caller(key, others, salt), {*RESERVED, *json.loads(key)}
         outcomes: dict[int, Outcome] = {}
-        start = time.perf_counter()
         for index in calls:
             try:
-                block = self._outcomes(call(index), taken)
-            except Exception:
-                block = [Outcome({}, traceback.format_exc())] * self.width
-            outcomes.update(enumerate(block, start=index * self.width))
-        return key, outcomes, (time.perf_counter() - start) / len(calls)
+                returned = call(index)
+            except (Exception, SystemExit):
+                outcomes |= self.failed(index, traceback.format_exc())
+                continue
+            try:
+                outcomes.update(enumerate(self._outcomes(returned, taken), index * self.width))
+            except OverflowError:
+                outcomes |= self.failed(index, traceback.format_exc())
+            except (TypeError, ValueError) as error:
+                shown = " ".join(reprlib.repr(returned).split())
+                raise Unusable(
+                    f"at {place(key, index * self.width)} the trial returned {shown}, but it must "
+                    f"return {self._wanted(taken)}; a failed replicate may return NaN"
+                ) from error
+        return outcomes
+
+    def failed(self, call: int, cause: str) -> dict[int, Outcome]:
+        first = call * self.width
+        return dict.fromkeys(range(first, first + self.width), Outcome({}, cause))
+
+    def _wanted(self, taken: set[str]) -> str:
+        one = f"an array of shape ({self.batch},)" if self.batch else "a number"
+        return f"{one} or a dict of them, under names other than {', '.join(sorted(taken))}"
 
     def _outcomes(self, returned: Any, taken: set[str]) -> list[Outcome]:
         named = returned if isinstance(returned, Mapping) else {VALUE: returned}
         if not named or not taken.isdisjoint(named):
-            raise ValueError(f"a trial must return numbers under names other than {sorted(taken)}")
+            raise ValueError("no name, or one that is taken")
         if self.batch is None:
             return [_checked({str(name): float(value) for name, value in named.items()})]
         columns = [np.asarray(value, dtype=float) for value in named.values()]
         if any(column.shape != (self.batch,) for column in columns):
-            raise ValueError(f"a vectorised trial must return arrays of shape ({self.batch},)")
+            raise ValueError(f"the shapes are {[column.shape for column in columns]}")
         names = [str(name) for name in named]
         rows = np.column_stack(columns).tolist()
         return [_checked(dict(zip(names, row, strict=True))) for row in rows]
+
+
+def place(key: str, replicate: int) -> str:
+    cell = json.loads(key)
+    parts = {"n": cell.pop("n"), **cell, "replicate": replicate}
+    return ", ".join(f"{name}={value!r}" for name, value in parts.items())
 
 
 def _checked(values: dict[str, float]) -> Outcome:

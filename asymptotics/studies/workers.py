@@ -1,13 +1,14 @@
 """Run tasks here, on local processes or on a Dask cluster, each on one thread."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-import joblib
-
 from asymptotics.errors import InputError, require
+from asymptotics.studies.pool import Pool
 from asymptotics.threads import one_thread
 
 if TYPE_CHECKING:
@@ -18,14 +19,14 @@ T = TypeVar("T")
 
 
 @contextmanager
-def connected(scheduler: str | None, jobs: int) -> Iterator[Jobs]:
+def connected(scheduler: str | None, jobs: int, **options: Any) -> Iterator[Jobs]:
     """A client of the Dask scheduler at this address, or with no address the local `jobs`."""
     if scheduler is None:
         yield jobs
         return
     try:
         client = require("distributed", "cluster").Client(
-            scheduler, set_as_default=False, timeout=10
+            scheduler, set_as_default=False, timeout=10, **options
         )
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
@@ -38,26 +39,91 @@ def worker_count(jobs: Jobs) -> int:
         return max(sum(jobs.nthreads().values()), 1)
     if not isinstance(jobs, int) or (jobs < 1 and jobs != -1):
         raise InputError(f"jobs must be 1 or more, -1 for every core, or a Dask client: {jobs!r}")
-    return joblib.cpu_count() if jobs == -1 else jobs
+    if jobs == -1:
+        from joblib import cpu_count  # which knows of affinity and of containers' quotas
+
+        return cpu_count()
+    return jobs
 
 
-def results(
-    function: Callable[[Any], T], tasks: Iterable[Any], jobs: Jobs, *, ordered: bool = True
-) -> Iterator[T]:
-    """Yield function(task) for each task. Tasks are drawn only as workers come free."""
-    backend: dict[str, Any] = (
-        {"backend": "loky", "inner_max_num_threads": 1}
-        if isinstance(jobs, int)
-        else {"backend": "dask", "client": jobs}
-    )
-    with joblib.parallel_config(**backend):
-        parallel = joblib.Parallel(
-            n_jobs=worker_count(jobs) if isinstance(jobs, int) else -1,
-            batch_size=1,
-            max_nbytes=None,
-            return_as="generator" if ordered else "generator_unordered",
-        )
-    yield from parallel(joblib.delayed(_on_one_thread)(function, task) for task in tasks)
+def results(function: Callable[[Any], T], tasks: Iterable[Any], jobs: Jobs) -> Iterator[T]:
+    """Yield function(task) for each task, in order. Tasks are drawn only as workers come free."""
+    if isinstance(jobs, int) and worker_count(jobs) == 1:
+        yield from (_on_one_thread(function, task) for task in tasks)
+        return
+    early, due = {}, 0
+    for number, result in _unordered(partial(_numbered, function), enumerate(tasks), jobs):
+        early[number] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def on_cluster(function: Callable[[Any], T], tasks: Iterable[Any], client: "Client") -> Iterator[T]:
+    """Yield function(task) for each task as it finishes. Dask runs a lost worker's tasks again."""
+    from distributed import as_completed
+
+    _await_workers(client)
+    shared = client.submit(_same, _Opaque(function), pure=False)
+    waiting, running = iter(tasks), set[Any]()
+    finished = as_completed(loop=client.loop)
+    try:
+        while True:
+            for task in itertools.islice(waiting, max(2 * worker_count(client) - len(running), 0)):
+                future = client.submit(_call, shared, _Opaque(task), pure=False)
+                running.add(future)
+                finished.add(future)
+            if not running:
+                return
+            future = next(finished)
+            running.remove(future)
+            yield future.result()
+    finally:
+        client.cancel([shared, *running])
+
+
+def _await_workers(client: "Client") -> None:
+    """A cluster that starts workers on demand does so only once it is given a task."""
+    if not client.nthreads():
+        try:
+            client.submit(int, pure=False).result(timeout=10)
+        except TimeoutError as error:
+            raise InputError("the Dask cluster has no workers") from error
+
+
+class _Opaque:
+    """Keeps Dask from reading a tuple as a task of its own."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _same(function: _Opaque) -> _Opaque:
+    return function
+
+
+def _call(function: _Opaque, task: _Opaque) -> Any:
+    return function.value(task.value)
+
+
+def _unordered(function: Callable[[Any], T], tasks: Iterable[Any], jobs: Jobs) -> Iterator[T]:
+    if not isinstance(jobs, int):
+        yield from on_cluster(partial(_on_one_thread, function), tasks, jobs)
+        return
+    with Pool(partial(_once, function), worker_count(jobs)) as pool:
+        for _, kind, value in pool.run(tasks):
+            if kind == "lost":
+                raise value
+            if kind == "item":
+                yield value
+
+
+def _numbered(function: Callable[[Any], T], task: tuple[int, Any]) -> tuple[int, T]:
+    return task[0], function(task[1])
+
+
+def _once(function: Callable[[Any], T], task: Any) -> Iterator[T]:
+    yield function(task)
 
 
 def _on_one_thread(function: Callable[[Any], T], task: Any) -> T:

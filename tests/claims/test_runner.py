@@ -1,5 +1,8 @@
+import ctypes
 import dataclasses
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +44,53 @@ def test_a_crash_stops_no_other_claim_and_numbers_are_the_same_alone():
     assert [result.verdict for result in whole.claims] == ["error", "supported"]
     assert whole["sound"].evidence == asy.verify(sound, seed=5, jobs=1)["sound"].evidence
     assert whole["sound"].evidence != asy.verify(sound, seed=6, jobs=1)["sound"].evidence
+
+
+@pytest.mark.parametrize("can_fork", [True, False])
+def test_a_claim_that_kills_its_process_stops_no_other(tmp_path, monkeypatch, can_fork):
+    monkeypatch.setattr("asymptotics.studies.pool.can_fork", lambda: can_fork)
+    steps = []
+
+    def process(run):
+        run.map(abs, [1, 2])
+        return os.getpid()
+
+    def sharing(run):
+        return asy.Evidence("supported", "", {"process": run.shared(process), "here": os.getpid()})
+
+    first, second, last = (claim(name, sharing, says("refuted")) for name in "abz")
+    audit = asy.verify(
+        first,
+        second,
+        claim("segfault", lambda run: ctypes.string_at(0), says("refuted")),
+        claim("control", says("supported"), lambda run: os._exit(7)),
+        dataclasses.replace(first, id="design", design=lambda settings: os.abort()),
+        last,
+        jobs=1,
+        progress=lambda *step: steps.append(step),
+    )
+    verdicts = [result.verdict for result in audit.claims]
+    assert verdicts == ["supported", "supported", "error", "error", "error", "supported"]
+    assert "SIGSEGV" in audit["segfault"].summary and "exit code 7" in audit["control"].summary
+    assert audit["segfault"].control.verdict == "refuted"
+    assert ("a", 1, 2) in steps and ("b", 1, 2) not in steps and ("z", 1, 2) in steps
+
+
+def test_results_of_format_1_open_whole(tmp_path):
+    file = Path(__file__).parent / "released" / "format_1.json"
+    audit = asy.Audit.load(file)
+    assert [result.verdict for result in audit.claims] == ["refuted", "supported"]
+    assert within(json.loads(file.read_bytes()), json.loads(audit.to_json()))
+    audit.save(tmp_path)
+    assert "The weak inequality." in (tmp_path / "errata.html").read_text()
+
+
+def within(old, new):
+    if isinstance(old, dict):
+        return all(within(value, new[name]) for name, value in old.items())
+    if isinstance(old, list):
+        return all(within(*pair) for pair in zip(old, new, strict=True))
+    return old == new
 
 
 def test_a_crash_in_the_design_stops_no_other_claim():
@@ -103,7 +153,7 @@ def test_a_run_with_a_store_does_not_simulate_twice(tmp_path):
     stored = claim("a", experiment, says("refuted"))
     first, second = (asy.verify(stored, jobs=1, store=tmp_path / "s.db")["a"] for _ in range(2))
     assert first.evidence == second.evidence
-    assert (tmp_path / "log").read_text() == "...."
+    assert (tmp_path / "log").read_text() == "...." + "."  # the last is a replay
 
 
 def test_the_command_writes_a_report_and_prints_only_json(command, tmp_path):

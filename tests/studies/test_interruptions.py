@@ -1,5 +1,6 @@
 """Sweeps that are killed, or lose a worker. `pytest --kills 20` kills more often."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -76,3 +77,25 @@ def test_a_dask_worker_killed_mid_run_loses_nothing(tmp_path, cluster):
         )
     assert not victims and study.frame["process"].nunique() >= 2
     assert study.frame["value"].tolist() == asy.sweep(mean, [5, 50], 150).frame["value"].tolist()
+
+
+def test_a_cluster_of_one_thread_is_used_and_outlives_a_crash():
+    def trial(n, rng):
+        if n == 2:
+            ctypes.string_at(0)
+        return os.getppid()
+
+    def experiment(run):
+        (process,) = run.map(lambda _: os.getpid(), [0])
+        return asy.Evidence("supported", "", {"process": process})
+
+    killer = asy.Control("", lambda run: os._exit(3))
+    claim = asy.Claim(id="a", title="a", statement="", experiment=experiment, control=killer)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, **options) as one, Client(one, set_as_default=False) as client:
+        (worker,) = client.run(os.getpid).values()
+        study = asy.sweep(trial, [1, 2], 2, jobs=client)
+        result = asy.verify(claim, jobs=client)["a"]
+    assert set(study.frame["value"].dropna()) == {worker} == {result.evidence.numbers["process"]}
+    assert len(study.failures) and study.failures["failure"].str.contains("SIGSEGV").all()
+    assert "exit code 3" in result.summary

@@ -1,9 +1,12 @@
 import importlib
+import runpy
+import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -33,13 +36,14 @@ def test_a_store_extends_without_redoing_work(tmp_path):
         calls.append(n)
         return draw(n, rng)
 
-    asy.sweep(trial, [1, 2], 5, store=tmp_path / "s.db")
-    extended = asy.sweep(trial, [1, 2, 3], 8, store=tmp_path / "s.db")
-    assert len(calls) == 24
+    sweep = partial(asy.sweep, trial, store=tmp_path / "s.db", isolate=False)
+    sweep([1, 2], 5)
+    extended = sweep([1, 2, 3], 8)
+    assert len(calls) == 24 + 2  # one replay in each stored cell
     assert_frame_equal(extended.frame, asy.sweep(draw, [1, 2, 3], 8).frame, check_exact=True)
     assert_frame_equal(extended.frame, asy.Study.load(tmp_path / "s.db").frame, check_exact=True)
-    assert len(asy.sweep(trial, [2], 3, store=tmp_path / "s.db").frame) == 3
-    assert len(asy.Study.load(tmp_path / "s.db").frame) == len(calls) == 24
+    assert len(sweep([2], 3).frame) == 3
+    assert len(asy.Study.load(tmp_path / "s.db").frame) == len(calls) - 3 == 24
 
 
 def test_an_edited_trial_starts_afresh_and_the_old_results_stay(tmp_path):
@@ -82,6 +86,24 @@ def test_comments_docstrings_and_unused_names_are_no_edit():
     plain = defined("def trial(n, rng): return n + 1.5")
     noted = defined("OTHER = 2\n\ndef trial(n, rng):\n  'Why.'\n  # how\n  return (n\n + 1.5)")
     assert fingerprint(plain) == fingerprint(noted)
+
+
+def test_a_comment_above_or_within_a_class_is_no_edit():
+    source = """
+import dataclasses
+#
+@dataclasses.dataclass
+class Design:
+    #
+    scale: float = 2.0
+#
+def trial(n: int, rng) -> float:
+    #
+    class Local:
+        size: int = 3
+    return Design().scale * Local.size
+"""
+    assert fingerprint(defined(source)) == fingerprint(defined(source.replace("#", "#\n" * 300)))
 
 
 @pytest.mark.parametrize(
@@ -194,3 +216,53 @@ print(fingerprint(functools.partial(trial, DESIGN)))
 """
     runs = ([sys.executable, "-c", script, state] for state in ("fresh", "busy"))
     assert len({subprocess.check_output(run) for run in runs}) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (r"\\server\share\my study.db", "file:////server/share/my%20study.db"),
+        (r"C:\a#b\50%?.db", "file:///C:/a%23b/50%25%3F.db"),
+    ],
+)
+def test_a_windows_path_has_no_authority_in_its_address(path, uri):
+    assert stores._uri(PureWindowsPath(path)) == uri
+
+
+def test_a_path_with_two_slashes_and_odd_characters_is_a_store(tmp_path):
+    path = f"/{tmp_path}/é #1 50%?.db"
+    asy.sweep(draw, [1], 2, store=path)
+    assert [file.name for file in tmp_path.iterdir()] == [Path(path).name]
+
+
+def resumed(script, store):
+    """Run the script that wrote a store beside a copy, and check that it finds nothing to do."""
+    before = asy.Study.load(store).frame
+    runpy.run_path(script, run_name="__main__")
+    with stores.opened(store, create=False) as opened:
+        # The fingerprint is of bytecode, so another Python starts afresh, with the same numbers.
+        assert len(opened.experiments()) == 1 + (sys.version_info[:2] != (3, 11))
+    assert_frame_equal(asy.Study.load(store, experiment=1).frame, before, check_exact=True)
+
+
+def test_a_store_of_format_1_opens_unchanged_and_resumes(tmp_path, monkeypatch):
+    released = Path(__file__).parent / "released"
+    monkeypatch.chdir(shutil.copytree(released, tmp_path / "copy"))
+    study = asy.Study.load("format_1.db")
+    assert (len(study.frame), len(study.failures)) == (40, 7)
+    assert study.frame["mean"].sum() == pytest.approx(106.2385641440936, rel=1e-14)
+    assert Path("format_1.db").read_bytes() == (released / "format_1.db").read_bytes()
+    resumed("make_format_1.py", "format_1.db")
+
+
+def test_the_released_samples_open_whole(tmp_path, monkeypatch, shared_data):
+    released = shared_data.parent / "released" / "b173381"
+    for name in ("study.db", "make.py"):
+        shutil.copyfile(released / name, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    resumed("make.py", "study.db")
+    study = asy.Study.load("study.db")
+    assert (len(study.frame), len(study.failures)) == (240, 5)
+    assert study.frame["error"].sum() == pytest.approx(22.91633646758473, rel=1e-14)
+    verdicts = sorted(claim.verdict for claim in asy.Audit.load(released / "audit").claims)
+    assert verdicts == ["proved", "refuted", "supported"]

@@ -1,0 +1,198 @@
+"""Stored results are reused when the inputs are the same, and only then."""
+
+import functools
+import importlib
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import asymptotics as asy
+from asymptotics.studies.sweeps import EditedTrial
+
+pytestmark = pytest.mark.filterwarnings("error::asymptotics.studies.sweeps.EditedTrial")
+
+
+@pytest.fixture
+def sweep(tmp_path, monkeypatch):
+    """A stored sweep in a folder of its own: its values, and whether it had work to do."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def run(trial, reps=60, **options):
+        steps = []
+        options = {"store": "s.db", "progress": lambda *step: steps.append(step), **options}
+        return asy.sweep(trial, [1, 2], reps, **options).frame["value"].tolist(), bool(steps)
+
+    yield run
+    sys.modules.pop("helper", None)
+
+
+def seldom(read):
+    """Neither the first replicate nor an extreme one reads the input, so no replay would see it."""
+
+    def trial(n, rng):
+        value = rng.random()
+        return value + read() / 1000 if 0.4 < value < 0.45 else value
+
+    return trial
+
+
+def write_helper(value, more=""):
+    Path("helper.py").write_text(f"{more}\ndef f(): return {value}")
+    sys.modules.pop("helper", None)
+    importlib.invalidate_caches()
+
+
+def in_container():
+    modules = {"a": [importlib.import_module("helper")]}
+    return lambda: modules["a"][0].f()
+
+
+def from_path():
+    spec = importlib.util.spec_from_file_location("loose", Path("helper.py").absolute())
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return functools.partial(lambda given: given.f(), module)
+
+
+def already_imported():
+    importlib.import_module("helper")
+    return lambda: importlib.import_module("hel" + "per").f()
+
+
+ROUTES = {
+    "file": lambda: lambda: float(np.loadtxt("data.txt")),
+    "variable": lambda: lambda: float(os.getenv("SHIFT")),
+    "container": in_container,
+    "argument": lambda: functools.partial(lambda m: m.f(), importlib.import_module("helper")),
+    "importlib": lambda: lambda: importlib.import_module("helper").f(),
+    "importlib, imported before": already_imported,
+    "path": from_path,
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_an_edited_input_starts_afresh_and_undoing_it_returns(
+    sweep, monkeypatch, either_start, route
+):
+    def run(value, comment="", **options):
+        Path("data.txt").write_text(str(value))
+        monkeypatch.setenv("SHIFT", str(value))
+        write_helper(value, comment)
+        return sweep(seldom(ROUTES[route]()), **options)
+
+    first, _ = run(1)
+    with pytest.warns(EditedTrial, match="experiment 1"):
+        second, _ = run(2)
+    assert first != second == sweep(seldom(lambda: 2), store=None)[0]
+    assert run(1, "# a comment") == (first, False)
+
+
+def test_an_edit_to_an_unused_function_of_a_helper_is_no_edit(sweep):
+    write_helper(1)
+    first, _ = sweep(seldom(in_container()))
+    write_helper(1, "def plot(): pass")
+    assert sweep(seldom(in_container())) == (first, False)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.filterwarnings("ignore:running on one process")
+def test_a_worker_runs_the_helper_that_the_caller_has(sweep, either_start, jobs):
+    write_helper("SCALE", "SCALE = 1")
+    helper = importlib.import_module("helper")
+    run = functools.partial(sweep, lambda n, rng: helper.f(), 1, jobs=jobs, store=None)
+    assert run()[0] == [1, 1]
+    helper.SCALE = 2
+    assert run()[0] == [2, 2]
+    Path("helper.py").write_text("def f(): return 30")
+    assert run()[0] == [2, 2]
+    importlib.reload(helper)
+    assert run()[0] == [30, 30]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.filterwarnings("ignore::asymptotics.studies.sweeps.EditedTrial")
+def test_a_helper_that_only_the_trial_imports_needs_no_reload(sweep, jobs):
+    def trial(n, rng):
+        import helper
+
+        return helper.f()
+
+    for value in (1, 22):
+        Path("helper.py").write_text(f"def f(): return {value}")
+        assert sweep(trial, 1, jobs=jobs)[0] == [value, value]
+
+
+def unseen():
+    """The number in data.txt, read as a C library would read it: without Python's knowing."""
+    return float(subprocess.check_output([sys.executable, "-Sc", "print(open('data.txt').read())"]))
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        lambda n, rng: rng.random() + (unseen() if n == 2 else 0),
+        lambda n, rng: value + unseen() if (value := rng.random()) > 0.9 else value,
+    ],
+    ids=["one cell", "rare branch"],
+)
+def test_a_replay_catches_what_was_not_seen(sweep, trial):
+    Path("data.txt").write_text("1")
+    first, _ = sweep(trial, 20)
+    Path("data.txt").write_text("1.000000000001")
+    assert sweep(trial, 20) == (first, False)
+    Path("data.txt").write_text("1.0001")
+    with pytest.warns(EditedTrial, match="its value at n="):
+        assert sweep(trial, 20)[0] != first
+
+
+def test_a_running_time_is_no_edit_even_if_it_is_rounded(sweep):
+    def trial(n, rng):
+        start = time.time()
+        time.sleep(0.1 * os.path.exists("busy"))
+        seconds = time.time() - start
+        return {"value": rng.random(), "seconds": seconds, "rounded": round(seconds, 1)}
+
+    Path("busy").touch()
+    first, _ = sweep(trial, 2)
+    Path("busy").unlink()
+    assert sweep(trial, 2) == (first, False)
+
+
+def test_the_trials_own_files_are_no_inputs(sweep):
+    def trial(n, rng):
+        Path("count").write_text(str(int(Path("count").read_text()) + 1))
+        np.savetxt("scratch.txt", [rng.random()])
+        return float(np.loadtxt("scratch.txt"))
+
+    Path("count").write_text("0")
+    first, _ = sweep(trial)
+    assert sweep(trial) == (first, False)
+
+
+def test_a_file_edited_during_the_sweep_is_not_mixed_in(sweep):
+    def trial(n, rng):
+        return float(Path("data.txt").read_text())
+
+    Path("data.txt").write_text("1")
+    with pytest.raises(asy.InputError, match=r"data\.txt changed during"):
+        sweep(trial, progress=lambda *_: Path("data.txt").write_text("22"))
+    assert set(asy.Study.load("s.db").frame["value"]) == {1}
+
+
+def test_verify_does_not_repeat_a_verdict_from_old_data(sweep):
+    def experiment(run):
+        study = run.sweep("s", lambda n, rng: n ** -np.loadtxt("power.txt"), [10, 100, 1000], 2)
+        return asy.Evidence("supported" if study.frame["value"].max() < 0.2 else "refuted", "")
+
+    control = asy.Control("", lambda run: asy.Evidence("refuted", ""))
+    claim = asy.Claim(id="a", title="a", statement="", experiment=experiment, control=control)
+    for power, verdict in (("1", "supported"), ("0.5", "refuted")):
+        Path("power.txt").write_text(power)
+        assert asy.verify(claim, jobs=1, store="s.db")["a"].evidence.verdict == verdict
