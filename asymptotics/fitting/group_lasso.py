@@ -15,6 +15,7 @@ from asymptotics.fitting.newton import Descent
 from asymptotics.fitting.objective import Point, Problem, capacity
 from asymptotics.fitting.search import Search
 from asymptotics.fitting.steps import Goal
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
 
@@ -92,7 +93,7 @@ def group_lasso_path(
     if search and start is not None and start.live < capacity(prices[0]):
         # Moves add one node at a time, and seldom find it among many inputs.
         starts = chain([None], starts)
-    with one_thread(), torch.inference_mode():
+    with one_thread(), torch_defaults(), torch.inference_mode():
         paths = [_path(Search(problem, rng), nodes, prices, goal, search) for nodes in starts]
     return [min((path[index] for path in paths), key=lambda fit: fit.objective) for index in order]
 

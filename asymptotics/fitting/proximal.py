@@ -9,6 +9,7 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.objective import Point, Problem, norms
 from asymptotics.fitting.squared_error import Evaluation
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
 
@@ -42,7 +43,7 @@ def fit_proximal_gradient(
     slots = np.flatnonzero(np.isfinite(prices))
     nodes = nodes[slots]
     trouble = f"after {steps} proximal gradient steps; fit_group_lasso runs to convergence"
-    with one_thread(), torch.inference_mode():
+    with one_thread(), torch_defaults(), torch.inference_mode():
         for _ in range(checks.whole("steps", steps, 0)):
             fit = Evaluation(problem.rough, nodes, b2)
             if not fit.value < 1e12 * problem.variance:

@@ -10,6 +10,7 @@ from asymptotics.arrays import Array
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.proximal import fit_proximal_gradient
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
 
 ROUND = 50  # steps between two removals of dead nodes
@@ -30,7 +31,7 @@ def recipe_path(
     prices = np.array([node_prices(penalty, weights) for penalty in penalties])
     nodes = np.where(np.isfinite(prices)[:, :, None], start.nodes, 0.0)
     b2 = np.full(len(prices), start.b2)
-    with torch.inference_mode():
+    with torch_defaults(), torch.inference_mode():
         inputs, target = _tensor(2 * np.vstack([X.T, np.ones(len(y))])), _tensor(y)
         for done in range(0, steps, ROUND):
             live = nodes.any(axis=2)

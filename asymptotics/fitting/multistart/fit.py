@@ -20,6 +20,7 @@ from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.descent import Batch, Networks, descend, objective
 from asymptotics.fitting.multistart.starts import CANDIDATES, reseeded, with_jump
 from asymptotics.fitting.relu.data import finite
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, Units, allowed_kinks, shown
 from asymptotics.reporting.document import Block, Described, Text
 
@@ -127,6 +128,7 @@ def _best(
     return MultistartFit(network, rss, value, len(values), agreeing, bool(converged[best]))
 
 
+@torch_defaults()
 def _search(
     X: Array,
     Y: Array,

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from asymptotics.errors import InputError
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.inference.lojasiewicz.landscape import Expansion, Landscape, Level, soft_minimum
 from asymptotics.inference.lojasiewicz.precision import Reals
 
@@ -23,10 +24,12 @@ class TensorLandscape(Landscape):
         self.dimension, self.box = len(at), box
         self._f, self._distance, self._at = f, distance, at
 
+    @torch_defaults()
     def value(self, x: Reals) -> float:
         value = self._f(torch.tensor(self._at + x)).item()
         return value if math.isfinite(value) else math.inf
 
+    @torch_defaults()
     @torch.enable_grad()
     def expansion(self, x: Reals) -> Expansion | None:
         point = torch.tensor(self._at + x, requires_grad=True)
@@ -37,6 +40,7 @@ class TensorLandscape(Landscape):
             return None
         return Expansion(parts[0].ravel()[0], parts[1], parts[2])
 
+    @torch_defaults()
     @torch.enable_grad()
     def level(self, x: Reals) -> Level:
         if self._distance is None:
@@ -56,6 +60,7 @@ def read_point(at: Any) -> Reals:
     return point
 
 
+@torch_defaults()
 def check_functions(f: TensorFunction, distance: Any, at: Reals, probe: Reals) -> None:
     _check_function(f, "f", probe, scalar=True)
     if distance is not None:

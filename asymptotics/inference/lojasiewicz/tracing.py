@@ -9,6 +9,7 @@ import sympy
 import torch
 from torch.overrides import TorchFunctionMode
 
+from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.inference.lojasiewicz.precision import Reals
 from asymptotics.inference.lojasiewicz.tensors import TensorFunction
 
@@ -69,6 +70,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+@torch_defaults()
 def trace(
     function: TensorFunction, symbols: Sequence[sympy.Symbol], probe: Reals
 ) -> list[sympy.Expr]:
