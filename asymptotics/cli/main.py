@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -20,14 +21,22 @@ from asymptotics.cli.verify import verify
 from asymptotics.errors import InputError
 
 
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("nn-asymptotics")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # as a program: a last collection would take a tenth of its time
         atexit.register(gc.freeze)
+        logging.getLogger("bs4").setLevel(logging.ERROR)  # the reader reports what it warns of
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     app = cyclopts.App(
         name="asymptotics",
         help="Is the theorem true, and how fast does the estimator really converge?",
+        version=_version,
         help_format="plaintext",
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",

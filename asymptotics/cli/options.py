@@ -43,7 +43,7 @@ def prepare(out: Path | None, pdf: bool) -> None:
     if pdf:
         require("typst", "pdf")
     if out is not None:
-        files.prepare(out, ["index.html", "results.json", *["report.pdf"] * pdf])
+        files.prepare(out, ["index.html", files.RESULTS, *["report.pdf"] * pdf])
 
 
 def present(report: "Report | Audit", out: Path | None, pdf: bool, json: bool) -> None:

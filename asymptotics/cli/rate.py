@@ -1,6 +1,7 @@
 """`asymptotics rate`."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -82,6 +83,7 @@ def rate(
     from asymptotics.cli.rate_files import results_table
     from asymptotics.inference.rates.fit import fit_rates
     from asymptotics.tables import columns
+    from asymptotics.tables.levels import folded
 
     table, column = results_table(file, n, error or [], axis, sheet)
     prepare(out, pdf)
@@ -100,17 +102,26 @@ def rate(
         pool=pool,
         seed=seed,
     )
-    present(rates.labelled(x_label, y_label, _by_group(name or [], "NAME")), out, pdf, json)
+    known = {folded(part) for group in rates for part in (group, *group.split(", "))}
+    names = _by_group(name or [], "NAME", lambda group: folded(group) in known)
+    present(rates.labelled(x_label, y_label, names), out, pdf, json)
     return 0
 
 
 def _theories(given: list[str]) -> str | dict[str, str] | None:
-    return given[0] if len(given) == 1 and "=" not in given[0] else _by_group(given, "RATE") or None
+    if len(given) == 1 and "=" not in given[0]:
+        return given[0]
+    return _by_group(given, "RATE", lambda group: True) or None
 
 
-def _by_group(given: list[str], what: str) -> dict[str, str]:
-    """A group's own label may hold " = ", so a bare sign is the one that parts the two."""
-    pairs = [re.split(r"(?<! )=|=(?! )", text, maxsplit=1) for text in given]
-    if any(len(pair) < 2 for pair in pairs) or len(dict(pairs)) < len(pairs):
+def _by_group(given: list[str], what: str, is_group: Callable[[str], bool]) -> dict[str, str]:
+    """A group's label may hold a sign too, as "k = 2" and "λ=0.1" do: the longest group wins."""
+    pairs = {}
+    for text in given:
+        signs = [sign.start() for sign in re.finditer(r"(?<! )=|=(?! )", text)]
+        if signs:
+            at = max(filter(lambda at: is_group(text[:at]), signs), default=signs[0])
+            pairs[text[:at].strip()] = text[at + 1 :].strip()
+    if len(pairs) < len(given):
         raise InputError(f"give each group once, as GROUP={what} with no spaces around the sign")
-    return {group.strip(): value.strip() for group, value in pairs}
+    return pairs

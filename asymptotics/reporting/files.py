@@ -11,6 +11,7 @@ from typing import Any
 from asymptotics.errors import InputError
 from asymptotics.reporting.document import Document
 
+RESULTS = "results.json"
 MANIFEST = ".asymptotics-files"  # the digest and name of each file that is ours to replace
 
 
@@ -31,11 +32,15 @@ def prepare(folder: Path, names: Iterable[str]) -> None:
 
 
 def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    """No file is replaced until all of them are safely on the disk."""
+    """No file is replaced until all of them are safely on the disk.
+
+    New `RESULTS` begin a new report, so the other files of the last one go, unless edited.
+    """
     prepare(folder, files)
     contents = {name: it.encode() if isinstance(it, str) else it for name, it in files.items()}
+    ours = _ours(folder)
     # The old entries stay, in case the program is killed between two replacements.
-    entries = {*_ours(folder).values(), *(_entry(*file) for file in contents.items())}
+    entries = {*ours.values(), *(_entry(*file) for file in contents.items())}
     contents = {MANIFEST: "".join(f"{entry}\n" for entry in sorted(entries)).encode(), **contents}
     drafts = {name: folder / f".{uuid.uuid4().hex}.part" for name in contents}
     try:
@@ -43,6 +48,8 @@ def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
             draft.write_bytes(contents[name])
         for name, draft in drafts.items():
             os.replace(draft, folder / name)
+        for name in ours.keys() - contents if RESULTS in contents else ():
+            (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {folder / name}: {error.strerror}") from error
     finally:

@@ -31,7 +31,7 @@ class Report(Described):
     def save(self, folder: str | Path, *, pdf: bool = False) -> None:
         """Write index.html, results.json, any figures and tables and, if asked, report.pdf."""
         pages = files.rendered(self.document(), pdf)
-        files.write(Path(folder), {"results.json": self.to_json(), **pages, **self.attachments()})
+        files.write(Path(folder), {files.RESULTS: self.to_json(), **pages, **self.attachments()})
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import rich.box
 import rich.console
@@ -20,8 +19,10 @@ from asymptotics.reporting.document import (
     Heading,
     Table,
     Text,
+    literal,
     spans,
 )
+from asymptotics.reporting.linear import linear
 
 STYLES = {
     "strong": "bold blue",
@@ -52,7 +53,7 @@ def _renderables(blocks: Sequence[Block]) -> Iterator[rich.console.RenderableTyp
             case Text():
                 yield _text(block.text, "bold" if block.tone else "")
             case Formula():
-                yield _text(f"  ${block.latex}$")
+                yield _text(literal(f"  {linear(block.latex)}"))
             case Code():
                 yield rich.text.Text(block.text)
             case Bullets():
@@ -80,26 +81,5 @@ def _cell(cell: Cell) -> rich.text.Text:
 
 
 def _text(text: str, style: str = "") -> rich.text.Text:
-    joined = "".join(_symbols(piece) if is_math else piece for piece, is_math in spans(text))
+    joined = "".join(linear(piece) if is_math else piece for piece, is_math in spans(text))
     return rich.text.Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", joined), style=style)
-
-
-def _symbols(latex: str) -> str:
-    """LaTeX in Unicode. Scripts and fractions get brackets, so that nothing changes its meaning."""
-    if latex.isalnum():
-        return latex
-    from pylatexenc import latex2text
-
-    def fraction(node: Any, l2tobj: Any) -> str:
-        parts = (l2tobj.nodelist_to_text([part]).strip() for part in node.nodeargd.argnlist)
-        return "/".join(part if part.isalnum() else f"({part})" for part in parts)
-
-    def script(match: re.Match[str]) -> str:
-        return f"{match[1]}{{({match[2]})}}" if len(match[2]) > 1 else match[0]
-
-    macros = latex2text.get_default_latex_context_db()
-    own = [latex2text.MacroTextSpec("frac", fraction), latex2text.MacroTextSpec("|", "‖")]
-    macros.add_context_category("own", macros=own, prepend=True)
-    bracketed = re.sub(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}", script, latex)
-    spaced = re.sub(r"(\\[a-zA-Z]+) ", r"\1{} ", bracketed)
-    return latex2text.LatexNodes2Text(macros, strict_latex_spaces=True).latex_to_text(spaced)

@@ -31,7 +31,7 @@ def is_value(cell: str) -> bool:
 def typed(body: pd.DataFrame) -> pd.DataFrame:
     """A cell that does not fit its column is kept, so that a message can name it if it is used."""
     absent = {name: _missing(body[name]) for name in body}
-    present = {name: body[name][~absent[name]] for name in body}
+    present = {name: body[name][~it] if it.any() else body[name] for name, it in absent.items()}
     some = {name: sample(cells) for name, cells in present.items()}
     kinds = {name: _kind(cells) for name, cells in some.items()}
     numeric = [name for name in body if kinds[name] == "numbers"]
@@ -80,25 +80,28 @@ def _levels(
     cells: pd.Series, absent: np.ndarray, for_missing: set[str]
 ) -> tuple[pd.Series, list[str]]:
     """None is a level. Other such words are too, unless the file uses them for missing numbers."""
-    words = set(cells[absent].unique()) - NEVER_A_LEVEL
+    found = set(cells.to_numpy()[absent])
     # NA is R's missing value, but among EU and AS it is North America.
-    codes = all(len(it) == 2 and it.isupper() for it in sample(cells[~absent]))
+    codes = all(len(it) == 2 and it.isupper() for it in sample(cells) if it not in found)
     words = {
         word
-        for word in words
+        for word in found - NEVER_A_LEVEL
         if word.lower() == "none" or (word not in for_missing and (word != "NA" or codes))
     }
-    lost = absent & ~cells.isin(words).to_numpy() if words else absent
-    distinct = cells.unique()
+    text = "".join(cells.to_numpy())
     faults: dict[str, Any] = {
         it: Unreadable("", f"is the spreadsheet's error {it}")
-        for it in distinct
-        if it[:1] == "#" and it not in MISSING and SPREADSHEET_ERROR.fullmatch(it)
+        for it in (cells.unique() if "#" in text else [])
+        if it not in MISSING and SPREADSHEET_ERROR.fullmatch(it)
     }
-    if UNCOMPUTED in distinct:
+    if UNCOMPUTED in text:
         faults[UNCOMPUTED] = _UNCOMPUTED_CELL
-    values = cells.mask(lost)
-    values, notes = levels.unified(values.map(lambda it: faults.get(it, it)) if faults else values)
+    faults |= dict.fromkeys(found - words, np.nan)
+    if faults:
+        cells = pd.Series(
+            [faults.get(it, it) for it in cells.to_numpy()], cells.index, object, cells.name
+        )
+    values, notes = levels.unified(cells)
     if words:
         named = listed(sorted(words))
         notes.append(f"In the column {cells.name}, {named} is a level, not a missing value.")

@@ -12,6 +12,7 @@ import pandas as pd
 from asymptotics.errors import InputError
 
 MOST_RUNS = 100  # of consecutive rows in one note: more could not be read
+LONG = 50_000  # rows
 SAMPLE = 500  # cells, spread over a column, that tell what it holds
 
 
@@ -53,19 +54,29 @@ def find_all(frame: pd.DataFrame, lists: Iterable[str]) -> list[Any]:
     return list(dict.fromkeys(find(frame, name) for name in names))
 
 
-def sample(column: pd.Series) -> pd.Series:
-    """At most `SAMPLE` cells. The steps are uneven, so that no period of the rows is favoured."""
-    if len(column) <= SAMPLE:
-        return column
+def spread(count: int) -> np.ndarray:
+    """At most `SAMPLE` positions, in uneven steps so that no period of the rows is favoured."""
+    if count <= SAMPLE:
+        return np.arange(count)
     golden = (5**0.5 - 1) / 2
-    return column.iloc[(np.arange(SAMPLE) * golden % 1 * len(column)).astype(int)]
+    return np.unique((np.arange(SAMPLE) * golden % 1 * count).astype(int))
+
+
+def sample(column: pd.Series) -> pd.Series:
+    return column.iloc[spread(len(column))]
+
+
+def holds_identifiers(column: pd.Series) -> bool:
+    """Whether it is long and seldom repeats a value, so that comparing them all would be waste."""
+    return len(column) > LONG and sample(column).is_unique
 
 
 def holds_numbers(column: pd.Series) -> bool:
     """Whether half or more of its values are numbers, be they readable or not."""
     if holds_dates(column) or column.dtype.kind == "m":
         return False
-    cells = sample(column.dropna()).astype(object)
+    cells = sample(column).dropna()
+    cells = (cells if len(cells) else sample(column.dropna())).astype(object)
     count = pd.to_numeric(cells, errors="coerce").count() + _unreadable(cells).sum()
     return bool(count >= len(cells) / 2 > 0)
 
@@ -73,7 +84,10 @@ def holds_numbers(column: pd.Series) -> bool:
 def holds_dates(column: pd.Series) -> bool:
     if column.dtype != object:
         return column.dtype.kind == "M"
-    return any(cell.date for cell in column[_unreadable(column)].head(1))
+    return any(
+        isinstance(it, pd.Timestamp) or (isinstance(it, Unreadable) and it.date)
+        for it in sample(column)
+    )
 
 
 def numbers(column: pd.Series) -> pd.Series:

@@ -1,9 +1,9 @@
 """Cut text into cells: find the separator, and keep a stray quote from swallowing rows."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from statistics import median_low
 from typing import Any
 
@@ -12,7 +12,7 @@ from bs4 import UnicodeDammit
 
 from asymptotics.errors import InputError
 from asymptotics.tables.cells import is_value
-from asymptotics.tables.columns import places, sample
+from asymptotics.tables.columns import places, spread
 from asymptotics.tables.grids import check_cells, table_from_grid
 from asymptotics.tables.notes import Notes
 
@@ -21,20 +21,27 @@ BINARY = 0.05  # a share of control characters that text never has: random bytes
 
 
 def read(data: bytes) -> pd.DataFrame:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     start = text[:4096]
     if len(re.findall(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]", start)) > BINARY * len(start):
         raise InputError("it is not text, xlsx, Parquet, .npy, .npz or a study store")
+    if decoded.contains_replacement_characters:  # two labels might have become one
+        raise InputError("its encoding is unknown: save it as UTF-8")
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     check_cells(text.count("\n"))
-    lines = io.StringIO(text.replace("\ufeff", ""), newline=None).readlines()
-    some = [line for line in sample(pd.Series(lines, dtype=object)) if line.strip()]
+    lines = text.split("\n")
+    some = [lines[k] for k in spread(len(lines)) if lines[k].strip()]
     separator = _separator(some)
     width = median_low([len(_cut(line, separator)) for line in some] or [0])
     check_cells(len(lines) * width)
     if separator == " ":
-        lines = [re.sub(r"^# ", "#", " ".join(line.split())) + "\n" for line in lines]
+        lines = [re.sub(r"^# ", "#", " ".join(line.split())) for line in lines]
     strays: list[int] = []
-    table = table_from_grid(_records([*lines, "\n"], separator, width, strays))
+    if '"' in text:
+        table = table_from_grid(_records([*lines, ""], separator, width, strays))
+    else:
+        table = table_from_grid(map(str.split, lines, repeat(separator)))
     notes = [f"A stray quote in {places(strays)} is read as text."] if strays else []
     return Notes.of(table).after(notes).attach(table)
 
@@ -59,9 +66,9 @@ def _separator(lines: list[str]) -> str:
 
 def _cut(line: str, separator: str) -> list[str]:
     """One line on its own, so that a quote which it does not close is text."""
-    mark = re.escape(separator)
-    cell = rf'{mark} *+(?:"((?:[^"]|"")*+)"(?= *+{mark}| ?$|{mark})|([^{mark}]*))'
-    found = re.findall(cell, f"{separator}{line.strip(' ').rstrip()}")
+    mark, line = re.escape(separator), line.removesuffix("\n")
+    cell = rf'{mark} *+(?:"((?:[^"]|"")*+)"(?= *+{mark}| *+$|{mark})|([^{mark}]*))'
+    found = re.findall(cell, f"{separator}{line.strip(' ')}")
     return [(quoted.replace('""', '"') or bare).strip() for quoted, bare in found]
 
 
@@ -76,10 +83,11 @@ def _records(
         try:
             for row in reader:
                 end = start + reader.line_num
-                if end > start + done + 1 and _swallows(
-                    lines[start + done : end], separator, width
-                ):
-                    break
+                if end > start + done + 1:
+                    span = [f"{line}\n" for line in lines[start + done : end]]
+                    if (whole := _with_breaks(span, separator, width)) is None:
+                        break
+                    row = whole
                 done, count = reader.line_num, count + 1
                 yield row
             else:
@@ -91,14 +99,14 @@ def _records(
         strays.append(count)
 
 
-def _swallows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether a quote that runs over these lines is stray, and not around a cell with breaks."""
+def _with_breaks(lines: list[str], separator: str, width: int) -> list[str] | None:
+    """The one row that these lines make; None if a quote is not closed, or swallows other rows."""
     try:
-        next(_reader(lines, separator, strict=True))
+        whole = next(_reader(lines, separator, strict=True))
     except csv.Error:
-        return True
+        return None
     rows = (_cut(line, separator) for line in lines)
-    return sum(len(row) >= width and any(map(is_value, row)) for row in rows) > 1
+    return None if sum(len(it) >= width and any(map(is_value, it)) for it in rows) > 1 else whole
 
 
 def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ def table_from_grid(rows: Iterable[list[str]]) -> pd.DataFrame:
     return read_grid(rows)[0]
 
 
-def read_grid(rows: Iterable[list[str]]) -> tuple[pd.DataFrame, dict[int, str | int]]:
+def read_grid(rows: Iterable[list[str]]) -> tuple[pd.DataFrame, dict[int, Any]]:
     """The table, and the name of each of its columns by its position in the `rows`."""
     grid = pd.DataFrame(_padded(rows), dtype=object, copy=False)
     grid.index += 1
@@ -144,7 +144,7 @@ def _data_rows(grid: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[s
         header = grid.iloc[layout.header].to_numpy()
         body = without(body.index[(body.to_numpy() == header).all(axis=1)], "the header again")
         top = body.to_numpy()[:1]
-        if len(top) and _is_units(top[0]) and not set(top[0, layout.numeric]) <= cells.MISSING:
+        if len(top) and _is_units(top[0]) and any(top[0, layout.numeric]):
             body = without(body.index[:1], "units")
     hashed = _hashed(body)
     comments = _comments(body, hashed, layout.numeric)

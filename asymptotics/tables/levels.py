@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from asymptotics.tables import columns
 from asymptotics.tables.columns import Unreadable
 from asymptotics.tables.notes import Notes
 
-MOST_LEVELS = 50_000  # a column with more values holds identifiers, and is left as it is
 SYMBOL = 2  # letters in a label such as Δ or Aa
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\xad\u200b\u2060\ufeff]")
 
@@ -25,11 +25,9 @@ def folded(label: Any) -> str:
 
 def unified(column: pd.Series) -> tuple[pd.Series, list[str]]:
     """Each level under its commonest spelling, and a note if that changed any."""
-    if column.dtype.kind != "O" or not any(isinstance(it, str) for it in _some(column)):
+    if column.dtype.kind != "O" or not _holds_text(column):
         return column, []
     codes, distinct = pd.factorize(column.to_numpy(object))
-    if len(distinct) > MOST_LEVELS:
-        return column, []
     keys = [folded(it) if isinstance(it, str) else it for it in distinct]
     if len(set(keys)) == 1 and len(str(keys[0])) <= SYMBOL:  # as in AA, Aa, aa, case is all
         keys = [unicodedata.normalize("NFKC", str(it)) for it in distinct]
@@ -57,5 +55,8 @@ def as_groups(column: pd.Series) -> tuple[pd.Series, list[str]]:
     return unified(column)
 
 
-def _some(column: pd.Series) -> pd.Series:
-    return columns.sample(column.dropna())
+def _holds_text(column: pd.Series) -> bool:
+    some = columns.sample(column).dropna()
+    words = [isinstance(it, str) for it in some]
+    hashable = all(isinstance(it, Hashable) for it in some)
+    return any(words) and hashable and not columns.holds_identifiers(column)

@@ -16,7 +16,7 @@ _CURRENCY = (
 _NUMERAL = re.compile(
     rf"(?P<before>[-+(]?) ?(?:(?P<currency>{_CURRENCY}) ?(?P<inside>[-+(]?) ?)?"
     r"(?P<digits>\d[\d.,]*+|[.,]\d++)(?P<exponent>[eE][-+]?\d++)?"
-    rf" ?(?P<closed>\)?) ?(?P<unit>[%‰]|{_CURRENCY})? ?(?P<after>[-)]?)",
+    rf" ?(?P<closed>[-)]?) ?(?P<unit>[%‰]|{_CURRENCY})? ?(?P<after>[-)]?)",
     re.ASCII,
 )
 _SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
@@ -117,12 +117,15 @@ def read(cells: pd.Series, in_file: set[str]) -> tuple[pd.Series, list[str]]:
 
 def _plain(cells: pd.Series) -> pd.Series | None:
     """Quickly, the usual column: bare numbers, whose one mark some cell shows to be decimal."""
-    text = "\n".join(cells.to_numpy())
+    text = "".join(cells.to_numpy())
     marks = [mark for mark in ".," if mark in text]
-    if len(marks) > 1 or "_" in text or text.count("\n") >= len(cells):
+    if len(marks) > 1 or "_" in text:  # Python reads 1_2 as 12
         return None
+    pointed = (
+        (it.replace(",", ".") for it in cells.to_numpy()) if "," in marks else cells.to_numpy()
+    )
     try:
-        values = np.fromiter(map(float, text.replace(",", ".").split("\n")), float, len(cells))
+        values = np.fromiter(map(float, pointed), float, len(cells))
     except ValueError:
         return None
     shown = (parse(cell) for cell in cells.to_numpy() if marks[0] in cell)

@@ -6,6 +6,7 @@ What was left out of it, or decided about it, is in `Notes.of(table)`.
 import io
 import zipfile
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from asymptotics.tables.notes import Notes
 
 MAX_BYTES = 500_000_000  # on disk, or once unpacked
 
-Content = pd.DataFrame | dict[str, np.ndarray]
+Content: TypeAlias = pd.DataFrame | dict[str, np.ndarray]
 
 
 class IsDatabase(InputError):

@@ -11,17 +11,24 @@ import pandas as pd
 from asymptotics.arrays import Array
 from asymptotics.tables import columns
 
-_WORD = re.compile(
-    r"\b(?:(?:grand|sub|sous)[- ]?)?(?:tota(?:l|ls|le|les|li|ux|al|lt|is)|sums?|summ[ae]|somm[ae]"
-    r"|s[ou]ma|(?:ins)?gesamt\w*|zwischensumme|ergebnis|razem|ogółem|celkem|összesen|toplam"
-    r"|yhteensä|i alt|итого|всего|сумма|σύνολο|σ|overall|all|means?|average|avg|mittel(?:wert)?"
-    r"|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde?|średnia|среднее|m[eé]dian[ae]?|sd|se"
-    r"|std|st(?:andard|d)?\.? ?dev(?:iation)?|variance|min(?:imum)?|max(?:imum)?|count)\b"
-    r"|[合总總小]计|[合總総小]計|平均|합계|소계|평균"
+_TOTAL = (
+    r"(?:(?:grand|sub|sous)[- ]?)?(?:tota(?:l|ls|le|les|li|ux|al|lt|is)|sums?|summ[ae]|somm[ae]"
+    r"|(?:ins)?gesamt\w*|zwischensumme|razem|ogółem|celkem|összesen|toplam|yhteensä|i alt|итого"
+    r"|всего|сумма|σύνολο|overall|means?|average|avg|mittelwert|durchschnitt|moyenne|promedio"
+    r"|gemiddelde?|średnia|среднее)"
 )
+_TOTAL_IN_CJK = r"[合总總小]计|[合總総小]計|平均|합계|소계|평균"
+_MAYBE = (  # these also name countries, people and trades
+    r"st(?:andard|d)?\.? ?dev(?:iation)?|std|sd|se|variance|min(?:imum)?|max(?:imum)?|count|all"
+    r"|m[eé]dian[ae]?|m[eé]dia|s[ou]ma|mittel|ergebnis|σ"
+)
+_WORD = re.compile(rf"\b(?:{_TOTAL}|{_MAYBE})\b|{_TOTAL_IN_CJK}")
 FEWEST = 3  # rows that a row with no such label must summarise: 1 + 2 = 3 is too common
 ENDING = 6  # last rows that are always examined
-LABELLED, UNLABELLED = 0.2, 1e-4  # the largest chance of a coincidence that is still believed
+# The largest chance of a coincidence that is still believed: for a row with a label, for all the
+# rows with a label that recurs, and for a row with none.
+LABELLED, RECURRING, UNLABELLED = 0.2, 1e-3, 1e-4
+MOST = 0.75  # of the rows with one label must add up, if it is not to be a level
 PATIENCE = 200  # rows examined in vain before the rest of their kind are taken for data
 
 
@@ -35,18 +42,35 @@ def find(body: pd.DataFrame, table: pd.DataFrame) -> dict[int, str]:
     if not numeric or len(table) <= 2:
         return {}
     words, labels, misplaced = _labels(body, table, numeric)
-    values = np.column_stack([pd.to_numeric(table[name], errors="coerce") for name in numeric])
-    values = np.where(np.isfinite(values), values, np.nan)
-    adding = _adding_up(values, words, body.to_numpy() == "")
-    counts, hits = Counter(words[words != ""]), Counter(words[sorted(adding)])
-    believed = [word for word, count in counts.items() if hits[word] >= count / 2]
+    values = np.array([pd.to_numeric(table[name], errors="coerce") for name in numeric], float).T
+    values[np.isinf(values)] = np.nan
+    blank = table.isna().to_numpy()
+    with np.errstate(all="ignore"):
+        adding = _adding_up(values, words, blank)
+    counts = Counter(words[words != ""])
     found = {k for k in adding if not words[k]} | misplaced
-    found |= set(np.flatnonzero(pd.Series(words, dtype=object).isin(believed)).tolist())
-    last = len(table) - 1
-    while last > 0 and (last in found or (counts[words[last]] == 1 and _is_label(labels[last]))):
-        found.add(last)
-        last -= 1
+    for word, count in counts.items():
+        chances = [chance for k, chance in adding.items() if words[k] == word]
+        if len(chances) >= MOST * count and (count == 1 or np.prod(chances) < RECURRING):
+            found.update(np.flatnonzero(words == word).tolist())
+    end = len(table)
+    while end > 1 and (
+        end - 1 in found or (counts[words[end - 1]] == 1 and _is_label(labels[end - 1]))
+    ):
+        end -= 1
+    for k in range(end, len(table)):
+        if k in found or not re.fullmatch(_MAYBE, words[k]) or _describes(values[k], values[:k]):
+            found.update(range(k, len(table)))
+            break
     return {k: labels[k] for k in sorted(found)} if len(found) < len(table) else {}
+
+
+def _describes(row: Array, above: Array) -> bool:
+    """Whether each value is its column's median, or each its standard deviation, and so on."""
+    given = row == row
+    frame, rounding = pd.DataFrame(above[:, given]), [*map(_last_place, row[given])]
+    usual = frame.agg(["median", "std", "sem", "var", "min", "max", "count"]).to_numpy(float)
+    return bool((abs(usual - row[given]) <= np.divide(rounding, 2)).all(axis=1).any())
 
 
 def _is_label(cell: str) -> bool:
@@ -60,9 +84,16 @@ def _labels(
     words, labels = np.full((2, len(body)), "", object)
     misplaced: set[int] = set()
     for name in (name for name in reversed(list(table)) if table[name].dtype.kind == "O"):
-        codes, distinct = pd.factorize(body[name].to_numpy())
+        cells = body[name].to_numpy()
+        if columns.holds_identifiers(body[name]):  # only its ends are searched
+            cells = cells.copy()
+            cells[1:-ENDING] = ""
+        codes, distinct = pd.factorize(cells)
         matches = map(_WORD.search, map(str.lower, distinct))
-        found = np.array([match[0] if match else "" for match in matches], object)
+        # "Total" is counted apart from "North total" and "Total hip".
+        found = np.array(
+            [it[0] + " …" * (not _is_label(it.string)) if it else "" for it in matches], object
+        )
         rows = np.flatnonzero((found != "")[codes])
         words[rows], labels[rows] = found[codes[rows]], distinct[codes[rows]]
         # Among settings 10, 20 and "all", the word is a level: it has as many rows as the others.
@@ -96,48 +127,52 @@ def _last_place(value: float) -> float:
     return 10.0 ** -len(np.format_float_positional(value, 12, fractional=False).partition(".")[2])
 
 
-def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> set[int]:
-    """Rows that hold the sums or means of those since the last such row, or of all the others."""
-    filled, size = np.nan_to_num(values), len(values)
-    running = np.zeros((size + 1, 2, values.shape[1]))  # the sums and counts above each row
-    np.cumsum(filled, axis=0, out=running[1:, 0])
-    np.cumsum(values == values, axis=0, out=running[1:, 1])
-    scales, removed = _Scales.of(values), np.zeros_like(running[0])
-    # Between the ends, an unlabelled summary has a blank cell, or stands above its neighbours.
+def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int, float]:
+    """Rows that hold the sums or means of those since the last such row, or of all the others.
+
+    Each comes with the chance that this is a coincidence.
+    """
+    present, size, scales = values == values, len(values), _Scales.of(values)
+    filled = np.where(present, values, 0)
+
+    def tally(start: int, stop: int) -> Array:
+        return np.array([filled[start:stop].sum(axis=0), present[start:stop].sum(axis=0)])
+
+    # In a long table, an unlabelled summary has a blank cell, or exceeds the two rows above it.
     magnitude = np.abs(filled)
-    peaks = magnitude[2:-1] > np.maximum(magnitude[1:-2] + magnitude[:-3], magnitude[3:])
-    suspect = (words != "") | blank[:, blank.mean(axis=0) < 0.5].any(axis=1)
-    suspect[2:-1] |= peaks.sum(axis=1) >= 2
+    suspect = (words != "") | blank[:, blank.mean(axis=0) < 0.5].any(axis=1) | (size <= PATIENCE)
+    suspect[2:] |= (magnitude[2:] > magnitude[1:-1] + magnitude[:-2]).sum(axis=1) >= 2
     suspect[-ENDING:] = True
-    found: set[int] = set()
+    found: dict[int, float] = {}
     misses: Counter[str] = Counter()
-    start, block = 0, running[0]
+    start = done = 0  # the row after the last summary; the first that is not yet in the tallies
+    block = so_far = tally(0, 0)
     for k in np.flatnonzero(suspect).tolist():
         word = words[k]
         if misses[word] > PATIENCE and k < size - ENDING:
             continue
-        block = running[k] - running[start] if k > start else block
-        blocks = (block, running[k] - removed)
-        # Unlabelled, a row that later data follow is believed only on stronger evidence.
-        limit = LABELLED if word else UNLABELLED / (1 if k >= size - ENDING else PATIENCE)
+        if k > done:
+            more = tally(done, k)
+            block, so_far, done = more if done == start else block + more, so_far + more, k
+        # The more rows were tried, the likelier a coincidence; but the last is tried by right.
+        limit = LABELLED if word else UNLABELLED / (1 if k == size - 1 else 1 + misses[word] / 10)
         above = values[max(start - 2, 0) if k == start else k - 1]
-        if any(_chance(values[k], above, *it, scales, bool(word)) < limit for it in blocks):
-            found.add(k)
-            removed += running[k + 1] - running[k]
-            start, misses[word] = k + 1, 0
+        chance = min(_chance(values[k], above, it, scales, bool(word)) for it in (block, so_far))
+        if chance < limit:
+            found[k] = chance
+            start, done, misses[word] = k + 1, k + 1, 0
         else:
             misses[word] += 1
-    rest = running[-1] - running[1] - removed
+    rest = so_far + tally(done, size) - tally(0, 1)
     limit = LABELLED if words[0] else UNLABELLED
-    if _chance(values[0], values[1], *rest, scales, bool(words[0])) < limit:
-        found.add(0)
+    if (chance := _chance(values[0], values[1], rest, scales, bool(words[0]))) < limit:
+        found[0] = chance
     return found
 
 
-def _chance(
-    row: Array, neighbour: Array, sums: Array, counts: Array, scales: _Scales, labelled: bool
-) -> float:
-    """Roughly, the chance that a row of data would agree so well with these sums or means."""
+def _chance(row: Array, neighbour: Array, tally: Array, scales: _Scales, labelled: bool) -> float:
+    """Roughly, the chance that a row of data would agree so well with a `tally` of sums and counts."""
+    sums, counts = tally
     usable = (row == row) & (counts >= (2 if labelled else FEWEST))
     if not usable.any():
         return 1.0
@@ -153,5 +188,5 @@ def _chance(
     if not enough and not (labelled and agreeing.sum() >= varying.sum() / 2):
         return 1.0
     width = np.maximum(2 * (rounding + drift * is_sum), scales.step)
-    room = np.where(is_sum, abs(row - means), scales.spread)
+    room = np.where(is_sum, abs(row - means), np.fmin(scales.spread, 4 * abs(row - neighbour)))
     return float(np.prod(np.minimum(width[agreeing] / room[agreeing], 1)))

@@ -27,11 +27,11 @@ def read(data: bytes, sheet: str | None) -> pd.DataFrame:
         io.BytesIO(data), read_only=True, data_only=True
     )
     recalculate = bool(book.calculation and book.calculation.fullCalcOnLoad)
-    grids = []
+    grids, alone = [], len(book.worksheets) == 1
     for page in book.worksheets:
         if page.title.casefold() == sheet.casefold() if sheet else page.sheet_state == "visible":
             rows, merges = _cells(page, recalculate)
-            if sum(sum(map(bool, row)) >= 2 for row in rows) >= 3 or sheet:
+            if sum(sum(map(bool, row)) >= 2 for row in rows) >= 3 or sheet or alone:
                 grids.append((rows, merges))
     if len(grids) != 1:
         raise InputError(f"choose a sheet with --sheet: {', '.join(book.sheetnames)}")

@@ -1,6 +1,7 @@
 import errno
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,19 @@ def test_a_disk_that_fills_at_the_last_file_leaves_no_mixed_report(command, tmp_
     result = command("check", "n <= 1", *CHECK[2:], "--out", tmp_path, "--json")
     assert result.status == 2 and result.json["verdict"] == "refuted"
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_reused_folder_keeps_no_file_of_an_older_report(command, tmp_path):
+    out, data = tmp_path / "out", tmp_path / "r.csv"
+    data.write_text("n,error\n10,0.3\n100,0.1\n1000,0.03\n")
+    assert command("rate", data, "--out", out, "--pdf").status == 0
+    (out / "table.tex").write_text("edited")
+    (out / "notes.pdf").write_text("mine")
+    assert command(*CHECK, "--out", out).status == 0
+    left = {file.name for file in out.iterdir()} - {".asymptotics-files"}
+    assert left == {"index.html", "results.json", "table.tex", "notes.pdf"}
+    assert (out / "table.tex").read_text() == "edited"
+
+
+def test_the_version_is_the_installed_one(command):
+    assert command("--version").out.strip() == version("nn-asymptotics")
