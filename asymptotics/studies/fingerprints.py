@@ -23,6 +23,10 @@ from asymptotics.studies.inputs import INSTALLED, OURS, importing_for_trial
 ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), range, np.generic)
 BOOKKEEPING = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
 CLASS_CACHES = ("__slotnames__", "__annotat", "__dataclass_fields__", "__dataclass_params__")
+# These hold the state of this process's workers, on which no result rests.
+PLUMBING = tuple(
+    os.path.join(OURS, "studies", name) for name in ("processes", "pool", "serving", "inputs")
+)
 LINE_NUMBER = ("STORE_NAME", "__firstlineno__")
 BUILT_ON_USE = ("__pydantic", "__signature__")
 
@@ -172,6 +176,8 @@ class _Digest:
             yield from (list(part) if isinstance(part, Iterator) else part for part in reduced)
 
     def is_users(self, file: str) -> bool:
+        if file.startswith(PLUMBING):
+            return False
         return file.startswith(self.own) or not file.startswith(INSTALLED)
 
 
@@ -181,18 +187,24 @@ class Reach(_Digest):
     def __init__(self, trial: Any) -> None:
         super().__init__(trial)
         self.objects: dict[int, Any] = {}
+        self.texts: set[str] = set()
         waiting = [trial]
         while waiting:
             value = waiting.pop()
+            if isinstance(value, ATOMS):
+                self.texts.update([value] if isinstance(value, str) else ())
+                continue
             if id(value) in self.objects:
                 continue
             self.objects[id(value)] = value
             ours = isinstance(value, FunctionType) and value.__code__.co_filename.startswith(OURS)
             if ours:
                 waiting += _closure(value)
-            elif not isinstance(value, np.ndarray | CodeType) and not _is_tensor(value):
+            elif isinstance(value, CodeType):
+                waiting += value.co_consts
+            elif not isinstance(value, np.ndarray) and not _is_tensor(value):
                 with suppress(Exception):  # an import that fails is for the trial to report
-                    waiting += (part for part in self.parts(value) if not isinstance(part, ATOMS))
+                    waiting += (p for p in self.parts(value) if not isinstance(p, float | int))
 
     def instances(self, *kinds: type) -> list[Any]:
         return [value for value in self.objects.values() if isinstance(value, kinds)]

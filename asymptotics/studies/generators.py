@@ -32,14 +32,18 @@ class Other:
         return state.numpy().tobytes() if hasattr(state, "numpy") else pickle.dumps(state)
 
 
+def global_generators() -> dict[str, Any]:
+    return {
+        "numpy's global generator": np.random.mtrand._rand,
+        "the random module": random.random.__self__,  # type: ignore[attr-defined]
+    }
+
+
 def found(trial: Any) -> list[Other]:
     """The global generators, and those among the trial's own variables."""
     torch = [sys.modules["torch"].Generator] if "torch" in sys.modules else []
     kinds = (np.random.Generator, np.random.RandomState, random.Random, *torch)
-    known = {
-        "numpy's global generator": np.random.mtrand._rand,
-        "the random module": random.random.__self__,  # type: ignore[attr-defined]
-    }
+    known = global_generators()
     held = [
         generator
         for generator in Reach(trial).instances(*kinds)

@@ -131,7 +131,9 @@ class Pool:
                 importlib.import_module(name)
         if not can_fork():
             raise shipping.CannotTravel
-        self._ready([Worker.forked(_hold, self.work)])
+        with one_thread():  # finds the thread pools once, and not in every fork
+            worker = Worker.forked(_hold, self.work)
+        self._ready([worker])
 
     def _spawn(self) -> None:
         first = self.packed is None

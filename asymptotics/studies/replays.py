@@ -1,11 +1,14 @@
 """Run a few finished replicates again, to learn whether the trial still gives the same numbers."""
 
+import itertools
 import json
 import math
 import statistics
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from asymptotics.studies.inputs import Input
 from asymptotics.studies.replicates import TIMED_OUT, Chunk, Runner
@@ -87,13 +90,13 @@ class Replay:
                     yield key, call
 
     def _extremes(self, key: str, indices: Sequence[int], more: int) -> list[int]:
-        columns: dict[str, list[tuple[float, int]]] = {}
-        for index in indices:
-            for name, value in self.done[key][index].values.items():
-                columns.setdefault(name, []).append((value, index))
-        chosen = [pick(column)[1] for column in columns.values() for pick in (max, min)]
+        rows, chosen = [self.done[key][index].values for index in indices], []
+        for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
+            column = np.array([row.get(name, np.nan) for row in rows])
+            chosen += [indices[np.nanargmax(column)], indices[np.nanargmin(column)]]
         calls = dict.fromkeys(index // self.width for index in (*chosen, *indices[:more]))
-        return [call for call in calls if call != min(indices) // self.width]
+        calls.pop(min(indices) // self.width, None)
+        return list(calls)
 
     def _differing(
         self, call: Call, now: Mapping[int, Outcome], then: Mapping[int, Outcome]

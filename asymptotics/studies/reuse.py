@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import json
 import os
 import sys
 import warnings
@@ -21,6 +22,7 @@ from asymptotics.studies.shipping import attribute_digest
 from asymptotics.studies.trials import Outcome
 
 ABSENT = ""  # the digest of what cannot be read
+READ_IN_C = (".parquet", ".feather", ".arrow", ".h5", ".hdf5", ".nc", ".db", ".sqlite", ".duckdb")
 
 
 class EditedTrial(UserWarning):
@@ -111,13 +113,30 @@ def remembered(runner: Runner, path: str | Path, wanted: Collection[str]) -> Ite
                         _warn(name, path, *next(iter(rejected.items()), None) or (earlier[-1], ""))
         store.use(key, memory.number)
         # A module loaded from a path has no name by which to look up its attributes later.
-        loose = [m for m in Reach(trial).instances(ModuleType) if m.__name__ not in sys.modules]
+        reach = Reach((trial, [json.loads(cell) for cell in wanted]))
+        loose = [m for m in reach.instances(ModuleType) if m.__name__ not in sys.modules]
         memory.note(("file", module.__file__) for module in loose if inputs.is_users(module))
+        named = {
+            file: inputs.stamp(file)
+            for file in _named_files(reach)
+            if not os.path.samefile(file, os.path.expanduser(path))
+        }
+        memory.note(("file", file) for file in named)
         try:
             yield memory
         finally:
+            memory.note(("output", f) for f, then in named.items() if inputs.stamp(f) != then)
             if runner.pool.ways[0] == "here":  # a trial that fills a cache is not thereby edited
                 store.use(fingerprint(trial, int(seed), batch), memory.number)
+
+
+def _named_files(reach: Reach) -> list[str]:
+    """The data files that the trial names, and that a library would read without Python."""
+    texts = {*reach.texts, *map(str, reach.instances(Path))}
+    names = [text for text in texts if text.lower().endswith(READ_IN_C)]
+    folders = ["", *(text for text in texts if names and os.sep in text and os.path.isdir(text))]
+    paths = {os.path.join(folder, name) for folder in folders for name in names}
+    return list(filter(os.path.isfile, paths))
 
 
 def digest(read: Input) -> str:

@@ -1,6 +1,7 @@
 """Send work to a fresh interpreter, and make sure that it means the same there."""
 
 import importlib
+import io
 import pickle
 import re
 import sys
@@ -15,6 +16,7 @@ import numpy as np
 
 from asymptotics.studies import inputs
 from asymptotics.studies.fingerprints import Reach, fingerprint, nested
+from asymptotics.studies.generators import global_generators
 
 
 class CannotTravel(Exception):
@@ -39,9 +41,23 @@ def packed(work: Any, *, checked: bool = True) -> bytes:
     ]
     try:
         digests = {name: attribute_digest(name) for name in imported}
-        return cloudpickle.dumps((work, named, digests, _settings()))
+        _Pickler(buffer := io.BytesIO()).dump((work, named, digests, _settings()))
+        return buffer.getvalue()
     except Exception as error:
         raise CannotTravel(f"it cannot be pickled ({error})") from error
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A global generator, such as scipy's laws hold, stays the global one and is not copied."""
+        for name, generator in global_generators().items():
+            if value is generator:
+                return _global_generator, (name,)
+        return super().reducer_override(value)
+
+
+def _global_generator(name: str) -> Any:
+    return global_generators()[name]
 
 
 def unpacked(packed: bytes) -> Any:

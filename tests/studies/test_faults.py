@@ -113,6 +113,8 @@ def through_torch(n, rng):
     [
         (outside(), "a Generator made outside"),
         (lambda n, rng: np.random.normal(), "numpy's global"),  # noqa: NPY002
+        (lambda n, rng, draw=np.random.random: draw(), "numpy's global"),
+        (lambda n, rng, held=np.random.mtrand._rand: held.random(), "numpy's global"),
         (lambda n, rng: random.random(), "the random module"),
         (lambda n, rng: np.random.default_rng().normal(), "no seed"),
         (through_torch, "torch's global"),

@@ -9,9 +9,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import asymptotics as asy
+from asymptotics.studies.processes import streamed
 from asymptotics.studies.sweeps import EditedTrial
 
 pytestmark = pytest.mark.filterwarnings("error::asymptotics.studies.sweeps.EditedTrial")
@@ -94,6 +96,25 @@ def test_an_edited_input_starts_afresh_and_undoing_it_returns(
     assert run(1, "# a comment") == (first, False)
 
 
+def test_an_edit_to_a_file_that_is_read_in_c_is_seen(sweep, tmp_path):
+    trial = seldom(lambda: pd.read_parquet(tmp_path / "data.parquet")["x"].item())
+    pd.DataFrame({"x": [1]}).to_parquet("data.parquet")
+    first, _ = sweep(trial)
+    assert sweep(trial) == (first, False)
+    pd.DataFrame({"x": [2]}).to_parquet("data.parquet")
+    with pytest.warns(EditedTrial, match=r"data\.parquet"):
+        assert sweep(trial)[0] != first
+
+
+def test_the_state_of_our_workers_is_no_edit(sweep):
+    def trial(n, rng):
+        return next(streamed(lambda: [n], seconds=5))
+
+    sweep(trial, 1)
+    trial(1, None)
+    assert sweep(trial, 1) == ([1, 2], False)
+
+
 def test_an_edit_to_an_unused_function_of_a_helper_is_no_edit(sweep):
     write_helper(1)
     first, _ = sweep(seldom(in_container()))
@@ -117,16 +138,17 @@ def test_a_worker_runs_the_helper_that_the_caller_has(sweep, either_start, jobs)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.filterwarnings("ignore::asymptotics.studies.sweeps.EditedTrial")
 def test_a_helper_that_only_the_trial_imports_needs_no_reload(sweep, jobs):
     def trial(n, rng):
         import helper
 
         return helper.f()
 
-    for value in (1, 22):
-        Path("helper.py").write_text(f"def f(): return {value}")
-        assert sweep(trial, 1, jobs=jobs)[0] == [value, value]
+    Path("helper.py").write_text("def f(): return 1")
+    assert sweep(trial, 1, jobs=jobs)[0] == [1, 1]
+    Path("helper.py").write_text("def f(): return 22")
+    with pytest.warns(EditedTrial):
+        assert sweep(trial, 1, jobs=jobs)[0] == [22, 22]
 
 
 def unseen():
