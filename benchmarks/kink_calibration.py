@@ -3,18 +3,15 @@
 `size` and `power` need Rscript and the package segmented, which get the very same samples.
 """
 
-import argparse
 import subprocess
 import tempfile
 
 import numpy as np
+from kink_dependence import print_table, share
 
 import asymptotics as asy
-from asymptotics.inference.kinks.lines import best_line
-from asymptotics.inference.kinks.rival import smooth_rival
+from asymptotics.inference.kinks.analysis import examine
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.significance import exceedances
-from asymptotics.inference.p_values import p_value
 from asymptotics.studies.seeds import derive, generator
 
 DAVIES = """
@@ -51,11 +48,10 @@ def samples(name, seed, reps, n, noise, truth=np.zeros_like, design="random"):
 
 def p_values(data, errors, draws, seed, kinks=1):
     """The p-value of `kink_test`, without the cost of its interval."""
-    rng = generator(derive(seed, errors))
-    for x, y in data:
-        sample = Sample.of(x, y, kinks=kinks)
-        held = best_line(sample, 1).kinks if kinks == 2 else ()
-        yield p_value(exceedances(sample, held, errors, draws, rng))
+    for i, (x, y) in enumerate(data):
+        yield examine(
+            Sample.of(x, y, kinks=kinks), kinks, errors, draws, seed + i
+        ).significance.p_value
 
 
 def davies(data):
@@ -69,14 +65,8 @@ def davies(data):
     return p
 
 
-def share(events):
-    events = np.array(list(events))
-    error = np.sqrt(events.mean() * (1 - events.mean()) / len(events))
-    return f"{100 * events.mean():.1f} ± {100 * error:.1f}"
-
-
 def rejections(*tests):
-    return [share(p <= 0.05 for p in test) for test in tests]
+    return [share([p <= 0.05 for p in test]) for test in tests]
 
 
 def three_tests(data, seed):
@@ -127,7 +117,7 @@ def coverage(seed, reps=300):
             asy.kink_test(x, y, kinks=len(kinks), draws=199, seed=i)
             for i, (x, y) in enumerate(data)
         )
-        covered = (test.interval[0] <= kinks[0] <= test.interval[1] for test in tests)
+        covered = [test.interval[0] <= kinks[0] <= test.interval[1] for test in tests]
         yield len(kinks), n, noise, change, share(covered)
 
 
@@ -153,25 +143,15 @@ def slopes(seed, reps=400):
 
 
 def shapes(seed, reps=300):
-    yield "Truth", "n", "Kink favoured", "Neither", "Smooth favoured"
+    yield "Truth", "n", "Kink favoured", "Smooth", "Jump", "None"
     truths = {"30·(x − 0.5)₊": lambda x: 30 * np.maximum(x - 0.5, 0)}
-    truths |= {"15·x²": lambda x: 15 * x**2, "6·log(x + 0.1)": lambda x: 6 * np.log(x + 0.1)}
+    truths |= {"15·x²": lambda x: 15 * x**2, "A jump of 3 at 0.3": lambda x: 3 * (x > 0.3)}
     for name, truth in truths.items():
         for n in (50, 500):
-            data = [Sample.of(x, y) for x, y in samples(name, seed, reps, n, "Gaussian", truth)]
-            found = np.array([smooth_rival(one, best_line(one, 1)).favoured for one in data])
-            yield name, n, *(share(found == shape) for shape in ("kink", "neither", "smooth"))
+            data = samples(name, seed, reps, n, "Gaussian", truth)
+            found = np.array([asy.kink_test(x, y, draws=99).favoured for x, y in data])
+            yield name, n, *(share(found == s) for s in ("kink", "smooth", "jump", "neither"))
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (size, power, harder, coverage, slopes, shapes)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=tables)
-    parser.add_argument("--seed", type=int, default=2027)
-    parser.add_argument("--reps", type=int)
-    options = parser.parse_args()
-    rows = tables[options.table](options.seed, *([options.reps] if options.reps else []))
-    header = next(rows)
-    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
-    for row in rows:
-        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print_table(__doc__, size, power, harder, coverage, slopes, shapes)

@@ -8,11 +8,12 @@ from scipy import stats
 import asymptotics as asy
 from asymptotics.fitting.relu.exact import relu_rss
 from asymptotics.fitting.relu.spans import residuals, span
-from asymptotics.inference.kinks.lines import best_line
+from asymptotics.inference.kinks.analysis import examine
+from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
-from asymptotics.inference.kinks.significance import exceedances
-from asymptotics.inference.p_values import p_value
+from asymptotics.inference.kinks.significance import significance
+from asymptotics.inference.kinks.variances import noise_scales
 
 BOTH = pytest.mark.parametrize("errors", ["robust", "gaussian"])
 
@@ -21,6 +22,10 @@ def bent(n=60, change=3.0, noise=0.3, seed=0, digits=12):
     rng = np.random.default_rng(seed)
     x, z = rng.random(n).round(digits), rng.normal(size=n)
     return x, 1 - x + change * np.maximum(x - 0.6, 0) + noise * rng.normal(size=n), z
+
+
+def p_value(sample, errors, seed, kinks=1):
+    return examine(sample, kinks, errors, 39, seed).significance.p_value
 
 
 def ols(x, y, kinks, *others):
@@ -36,7 +41,7 @@ def test_the_scan_equals_the_exact_fitter(seed):
     z = np.column_stack([x, *choices[: seed % 4]])
     e = residuals(rng.normal(size=(30, len(x))), span(z))
     fall = (e**2).sum(axis=1) - relu_rss(x, e, 1, covariates=z)
-    assert Scan(x, span(z)).largest(e) == pytest.approx(fall, rel=1e-5)
+    assert Scan(x, span(z), np.ones(len(x))).largest(e) == pytest.approx(fall, rel=1e-5)
 
 
 @pytest.mark.parametrize("kinks", [1, 2])
@@ -83,10 +88,14 @@ def test_order_shifts_and_scales_change_nothing(errors, kinks):
 def test_only_the_robust_test_keeps_its_size_under_unequal_variances():
     rng = np.random.default_rng(0)
 
+    def alone(sample, errors):
+        independent = Dependence(noise_scales(sample.x, sample.centred), sample.centred, None)
+        return significance(sample, (), errors, independent, 39, rng)
+
     def size(errors, spread):
         inputs = rng.random((600, 40))
         samples = (Sample.of(x, spread(x) * rng.normal(size=40)) for x in inputs)
-        return np.mean([p_value(exceedances(s, (), errors, 39, rng)) <= 0.05 for s in samples])
+        return np.mean([alone(sample, errors).p_value <= 0.05 for sample in samples])
 
     assert 0.025 < size("gaussian", np.ones_like) < 0.08
     assert 0.025 < size("robust", lambda x: np.exp(3 * x)) < 0.08
@@ -100,8 +109,7 @@ def test_a_second_kink_is_found_only_when_it_is_there(errors):
         x, y, _ = bent(noise=0.05, seed=seed)
         for second in (0, 1):
             sample = Sample.of(x, y - 3 * second * np.maximum(x - 0.3, 0))
-            held, rng = best_line(sample, 1).kinks, np.random.default_rng(seed + 100)
-            rejected[second] += p_value(exceedances(sample, held, errors, 39, rng)) <= 0.05
+            rejected[second] += p_value(sample, errors, seed + 100, kinks=2) <= 0.05
     assert rejected[0] <= 9 and rejected[1] >= 57
 
 

@@ -1,6 +1,7 @@
 """Is a bend real? With no kink, its place means nothing, so the F test does not apply."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import get_args
 
@@ -8,19 +9,31 @@ from numpy.typing import ArrayLike
 from scipy.special import fdtrc
 
 from asymptotics.errors import InputError
-from asymptotics.inference.kinks.cautions import cautions, dependence
+from asymptotics.inference.kinks.cautions import about_dependence, cautions
+from asymptotics.inference.kinks.dependence import Dependence, weigh_dependence
 from asymptotics.inference.kinks.lines import BrokenLine, best_line, is_perfect
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.profile import profile
 from asymptotics.inference.kinks.result import KinkTest
 from asymptotics.inference.kinks.rise import Rise
-from asymptotics.inference.kinks.rival import smooth_rival
+from asymptotics.inference.kinks.rival import Contest
 from asymptotics.inference.kinks.sample import Sample, counted
-from asymptotics.inference.kinks.significance import exceedances, tube_bound
+from asymptotics.inference.kinks.significance import Significance, significance, tube_bound
 from asymptotics.inference.kinks.slopes import slope_uncertainty
 from asymptotics.studies.seeds import derive, generator
 
 MIN_DRAWS, MAX_DRAWS, MAX_WORK = 99, 10**6, 10**10  # the last is draws × rows
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """All of a test but its intervals, which cost the most."""
+
+    fit: BrokenLine
+    null: BrokenLine
+    contest: Contest
+    dependence: Dependence
+    significance: Significance
 
 
 def kink_test(
@@ -30,6 +43,8 @@ def kink_test(
     *,
     kinks: int = 1,
     errors: Errors = "robust",
+    cluster: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
     draws: int = 2000,
     level: float = 0.95,
     seed: int = 0,
@@ -38,61 +53,90 @@ def kink_test(
 ) -> KinkTest:
     """Test y = a + b·x + Σⱼ cⱼ·(x − kinkⱼ)₊ + z·γ + error against the model with a kink fewer.
 
-    x and y have shape (n,), and the covariates z shape (n, p). Errors are independent: "robust"
-    lets their variances differ, and "gaussian" takes them to be normal with one variance. `level`
-    is that of the intervals. `names` (of x, y and each covariate) and `notes` go to the report.
+    Parameters
+    ----------
+    x, y
+        Of shape (n,). If x holds dates, so do the kinks, and slopes are per day.
+    covariates
+        z, of shape (n, p).
+    errors
+        "robust" allows for unequal variances and for dependence, "independent" for unequal
+        variances alone, and "gaussian" for neither.
+    cluster
+        A label for each row. Errors with the same label may be correlated in any way.
+    weights
+        Inverse variances, such as 1/sd², up to a common factor. They are not counts of rows.
+    level
+        That of the intervals.
+    names, notes
+        For the report. The names are those of x, y and each covariate.
+
+    The result's `p_value` is NaN where no valid one can be had, and `withheld` then says why.
     """
-    sample = Sample.of(x, y, covariates, kinks, names)
+    sample = Sample.of(x, y, covariates, kinks, names, weights, cluster)
     _check_options(errors, draws, level, len(sample.x))
-    rng, profile_seed = generator(derive(seed, "p-value")), derive(seed, "profile")
-    fit, null = best_line(sample, kinks), best_line(sample, kinks - 1)
-    if is_perfect(sample, null):
-        shape = "a line with one kink" if null.kinks else "a straight line"
-        raise InputError(
-            f"{shape} is a perfect fit to {sample.y_name}: no noise is left to test a kink against"
-        )
-    exceeded = exceedances(sample, null.kinks, errors, draws, rng)
-    warnings = [*notes, *cautions(sample, fit, errors)]
+    if cluster is not None and errors != "robust":
+        raise InputError(f"errors = {errors} takes the rows to be independent: it has no clusters")
+    found = examine(sample, kinks, errors, draws, seed)
+    fit, null, dependence = found.fit, found.null, found.dependence
+    warnings = [*notes, *cautions(sample, fit, errors), *about_dependence(dependence, errors)]
     perfect = is_perfect(sample, fit)
     if perfect:
         warnings.append(
             f"The line with {counted(kinks)} is a perfect fit: with no noise there is no interval."
         )
-    else:
-        warnings += dependence(sample, fit)
     rises = [] if perfect else [Rise(sample, fit, index) for index in range(kinks)]
-    profiles = tuple(profile(rise, errors, level, draws, profile_seed) for rise in rises)
-    intervals = [found.interval for found in profiles]
-    pieces = range(0 if perfect else kinks + 1)
-    slopes = tuple(slope_uncertainty(piece, rises, intervals, errors, level) for piece in pieces)
-    naive, rival = _naive_p_value(sample, fit, null), smooth_rival(sample, fit)
+    profile_seed = derive(seed, "profile")
+    profiles = [profile(rise, errors, dependence, level, draws, profile_seed) for rise in rises]
+    intervals = [one.interval for one in profiles]
+    slopes = [
+        slope_uncertainty(piece, rises, intervals, errors, dependence, level)
+        for piece in range(0 if perfect else kinks + 1)
+    ]
     exact = errors == "gaussian" and kinks == 1
-    bound = tube_bound(sample, min(fit.rss / null.rss, 1)) if exact else None
     return KinkTest(
         fit=fit,
         null=null,
         errors=errors,
-        naive_p_value=naive,
-        p_bound=bound,
+        naive_p_value=_naive_p_value(sample, fit, null),
+        p_bound=tube_bound(sample, min(fit.rss / null.rss, 1)) if exact else None,
         level=level,
         warnings=tuple(warnings),
-        rival=rival,
-        profiles=profiles,
-        uncertainties=slopes,
-        exceeded=exceeded,
+        rival=found.contest.smooth(dependence),
+        jump=found.contest.jump(dependence),
+        dependence=dependence,
+        profiles=tuple(profiles),
+        uncertainties=tuple(slopes),
+        significance=found.significance,
         sample=sample,
     )
 
 
+def examine(sample: Sample, kinks: int, errors: Errors, draws: int, seed: int) -> Examination:
+    fit, null = best_line(sample, kinks), best_line(sample, kinks - 1)
+    if is_perfect(sample, null):
+        shape = "a line with one kink" if null.knots else "a straight line"
+        raise InputError(
+            f"{shape} is a perfect fit to {sample.y_name}: no noise is left to test a kink against"
+        )
+    contest = Contest(sample, fit, null)
+    dependence = weigh_dependence(sample, fit, contest.shapes, contest.null)
+    if errors != "robust":
+        dependence = dependence.ignored()
+    rng = generator(derive(seed, "p-value"))
+    found = significance(sample, null.knots, errors, dependence, draws, rng)
+    return Examination(fit, null, contest, dependence, found)
+
+
 def _naive_p_value(sample: Sample, fit: BrokenLine, null: BrokenLine) -> float:
     """The F test for one more column, as if the kinks had been chosen before seeing y."""
-    df = len(sample.x) - len(sample.line) - len(fit.kinks)
+    df = len(sample.x) - len(sample.line) - len(fit.knots)
     return float(fdtrc(1, df, df * max(null.rss / fit.rss - 1, 0))) if fit.rss else 0.0
 
 
 def _check_options(errors: str, draws: int, level: float, n: int) -> None:
     if errors not in get_args(Errors):
-        raise InputError(f"errors must be 'robust' or 'gaussian', not {errors!r}")
+        raise InputError(f"errors must be 'independent', 'robust' or 'gaussian', not {errors!r}")
     most = min(MAX_DRAWS, MAX_WORK // n)
     if not isinstance(draws, Integral) or not MIN_DRAWS <= draws <= most:
         raise InputError(

@@ -14,12 +14,17 @@ def hinge(x: Array, kink: float) -> Array:
     return hinges(x, kink, LEFT if kink < x.mean() else RIGHT)
 
 
-def direction(x: Array, kink: float, basis: Array) -> Array:
-    """The unit vector that a kink adds to the basis, or zeros if it adds none."""
-    raw = hinge(x, kink)
-    new = residuals(raw, basis)
-    length = np.linalg.norm(new)
-    return new / length if length > COLLINEAR * np.linalg.norm(raw) else 0 * new
+def direction(columns: Array, basis: Array) -> Array:
+    """The unit vector that each of `columns`, (…, n), adds to the basis, or zeros if none."""
+    new = residuals(columns, basis)
+    length, raw = (np.sqrt(np.vecdot(rows, rows))[..., None] for rows in (new, columns))
+    new /= np.where(length > COLLINEAR * raw, length, np.inf)
+    return new
+
+
+def orthonormal(rows: Array) -> Array:
+    """Orthonormal rows that span these linearly independent ones."""
+    return np.ascontiguousarray(np.linalg.qr(rows.T)[0].T)
 
 
 def tangents(x: Array, kinks: Sequence[float]) -> list[Array]:

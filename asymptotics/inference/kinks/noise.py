@@ -7,7 +7,7 @@ import numpy as np
 
 from asymptotics.arrays import Array
 
-Errors = Literal["robust", "gaussian"]
+Errors = Literal["robust", "independent", "gaussian"]
 BATCH = 2**15  # numbers
 
 

@@ -14,7 +14,8 @@ from scipy.special import fdtri
 from asymptotics.arrays import Array
 from asymptotics.fitting.relu.spans import freedom, residuals, span
 from asymptotics.inference.evidence import Z95, Estimate
-from asymptotics.inference.kinks.bends import direction, tangents
+from asymptotics.inference.kinks.bends import direction, hinge, orthonormal, tangents
+from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.noise import Errors, noise
 from asymptotics.inference.kinks.rise import Curve, Rise
 from asymptotics.inference.kinks.sample import Sample
@@ -41,10 +42,13 @@ class Profile:
         return self.low.value, self.high.value
 
 
-def profile(rise: Rise, errors: Errors, level: float, draws: int, seed: int) -> Profile:
+def profile(
+    rise: Rise, errors: Errors, dependence: Dependence, level: float, draws: int, seed: int
+) -> Profile:
     """The interval spans every place that is not rejected."""
     sample, inner = rise.sample, rise.sample.distinct[1:-1]
-    simulate = _Calibration(sample, rise.others, errors)
+    inflation = _inflation(rise, dependence, level)
+    simulate = _Calibration(sample, rise.others, errors, inflation)
     anchors: dict[float, Array] = {}
 
     def critical(which: int) -> Curve:
@@ -52,7 +56,7 @@ def profile(rise: Rise, errors: Errors, level: float, draws: int, seed: int) -> 
         return lambda t: float(np.interp(t, at, [anchors[a][which] for a in at]))
 
     # Start well outside the interval, so that no second basin of the profile is overlooked.
-    ends = rise.outermost(3 * fdtri(1, rise.df, level))
+    ends = rise.outermost(3 * inflation * fdtri(1, rise.df, level))
     for _ in range(ROUNDS):
         new = [end for end in ends if end not in anchors]
         anchors |= {t: simulate.critical(t, level, draws, generator(seed)) for t in new}
@@ -70,29 +74,42 @@ def profile(rise: Rise, errors: Errors, level: float, draws: int, seed: int) -> 
     return Profile(shown, next(values), next(values), Estimate(*low), Estimate(*high))
 
 
+def _inflation(rise: Rise, dependence: Dependence, level: float) -> float:
+    """The design effect for the kink's bend or for its place, whichever is larger."""
+    sample, knot = rise.sample, rise.line.knots[rise.index]
+    basis, effects = sample.span(sample.x, sample.z, *tangents(sample.x, rise.others)), []
+    for column in tangents(sample.x, [knot]):
+        along = direction(sample.roots * column, basis)
+        effects.append(dependence.design_effect(along, basis, level))
+        basis = np.vstack([basis, along])
+    return max(effects)
+
+
 class _Calibration:
     """The law of F(t) when the kink is at t, and the `others` move in their tangent spaces.
 
     It depends on the spread of the design and on the bend in standard errors, hardly on n. So a
     large sample is thinned to evenly spaced rows, each with the mean square of its neighbours.
+    Dependence inflates F(t) by the design effect, and weakens the bend by its root.
     """
 
-    def __init__(self, sample: Sample, others: tuple[float, ...], errors: Errors):
-        self.sample, self.errors, n = sample, errors, len(sample.x)
+    def __init__(self, sample: Sample, others: tuple[float, ...], errors: Errors, inflation: float):
+        self.sample, self.errors, self.inflation, n = sample, errors, inflation, len(sample.x)
         columns = [sample.x, sample.z, *tangents(sample.x, others)]
-        self.basis = span(*columns)
+        self.basis = sample.span(*columns)
         self.edges = np.linspace(0, n, min(n, ROWS + 2 * len(self.basis)) + 1).round().astype(int)
         rows = (self.edges[:-1] + self.edges[1:]) // 2
-        self.x, self.thinned = sample.x[rows], span(*(column[rows] for column in columns))
-        self.scan = Scan(self.x, self.thinned)
+        self.x, self.roots = sample.x[rows], np.sqrt(self._means(sample.roots**2))
+        self.thinned = orthonormal(self.roots * span(*(column[rows] for column in columns)))
+        self.scan = Scan(self.x, self.thinned, self.roots)
         self.too_thin = len(np.unique(self.x)) < min(len(sample.distinct), 20)
 
     def critical(self, t: float, level: float, draws: int, rng: np.random.Generator) -> Array:
         """The quantile of F(t), between the ends of its own 95% interval."""
         bend, sizes = self._fit(t)
-        along = direction(self.x, t, self.thinned)
+        along = direction(self.roots * hinge(self.x, t), self.thinned)
         null, df = np.vstack([self.thinned, along]), len(self.x) - len(self.thinned) - 2
-        signal = min(bend, STRONGEST) / math.sqrt(df + 1) * along
+        signal = min(bend / math.sqrt(self.inflation), STRONGEST) / math.sqrt(df + 1) * along
         falls = []
         for rows in noise(self.errors, sizes, draws, rng):
             e = residuals(rows, null)
@@ -101,13 +118,17 @@ class _Calibration:
         fall = np.clip(np.concatenate(falls), 0, 1 - 1e-12)
         shares = level + Z95 * math.sqrt(level * (1 - level) / draws) * np.array([-1, 0, 1])
         quantiles = np.quantile(df * fall / (1 - fall), shares.clip(0, 1), method="weibull")
-        return np.maximum(quantiles, fdtri(1, df, level) if self.too_thin else 1e-6)
+        least = fdtri(1, df, level) if self.too_thin else 1e-6
+        return self.inflation * np.maximum(quantiles, least)
 
     def _fit(self, t: float) -> tuple[float, Array]:
         """With the kink at t: the bend in standard errors, and the size of each row's error."""
-        along = direction(self.sample.x, t, self.basis)
+        along = direction(self.sample.roots * hinge(self.sample.x, t), self.basis)
         null = np.vstack([self.basis, along])
         e = residuals(self.sample.centred, null)
-        squares = np.add.reduceat(e**2 / freedom(null), self.edges[:-1]) / np.diff(self.edges)
+        squares = self._means(e**2 / freedom(null))
         bend = abs(along @ self.sample.centred) * math.sqrt((len(e) - len(null)) / (e @ e))
         return float(bend), np.sqrt(squares)
+
+    def _means(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.edges[:-1]) / np.diff(self.edges)

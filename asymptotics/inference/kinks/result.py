@@ -1,131 +1,86 @@
 """The answer to "is the bend real?"."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from asymptotics.arrays import Array
-from asymptotics.inference import p_values
-from asymptotics.inference.evidence import Estimate
-from asymptotics.inference.kinks.lines import BrokenLine
-from asymptotics.inference.kinks.noise import Errors
-from asymptotics.inference.kinks.profile import Profile
-from asymptotics.inference.kinks.rival import Rival
-from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.slopes import Uncertainty
+from asymptotics.inference.kinks import pictures, report
+from asymptotics.inference.kinks.findings import Findings
 from asymptotics.reporting.document import Block, Described
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False)
-class KinkTest(Described):
+class KinkTest(Findings, Described):
     """The best broken line `fit`, tested against the best one with a kink fewer, `null`."""
 
-    fit: BrokenLine
-    null: BrokenLine
-    errors: Errors
-    naive_p_value: float  # of the F test that takes the kinks as known
-    p_bound: float | None  # above the exact p-value, for one kink and Gaussian errors
-    level: float
-    warnings: tuple[str, ...]
-    rival: Rival = field(repr=False)
-    profiles: tuple[Profile, ...] = field(repr=False)  # one a kink; none for a perfect fit
-    uncertainties: tuple[Uncertainty, ...] = field(repr=False)  # one a slope, likewise
-    exceeded: Array = field(repr=False)  # whether each null draw was as extreme as the data
-    sample: Sample = field(repr=False)
-
     @property
-    def kink(self) -> float:
-        """The first kink."""
-        return self.fit.kink
-
-    @property
-    def kinks(self) -> tuple[float, ...]:
-        return self.fit.kinks
-
-    @property
-    def slopes(self) -> tuple[float, ...]:
-        return self.fit.slopes
-
-    @property
-    def slope_errors(self) -> tuple[float, ...]:
-        """Standard errors that allow for the estimated kinks, and presume that they are real."""
-        return tuple(u.standard_error for u in self.uncertainties) or (0.0,) * len(self.slopes)
-
-    @property
-    def slope_intervals(self) -> tuple[tuple[float, float], ...]:
-        """They too presume that the kinks are real. An end is infinite if the data set none."""
-        found = tuple(u.interval for u in self.uncertainties)
-        return found or tuple((slope, slope) for slope in self.slopes)
-
-    @property
-    def rss(self) -> float:
-        return self.fit.rss
-
-    @property
-    def p_value(self) -> float:
-        return p_values.p_value(self.exceeded)
-
-    @property
-    def p_estimate(self) -> Estimate:
-        """The p-value, with a 95% interval for what endless draws would give."""
-        return p_values.p_estimate(self.exceeded)
-
-    @property
-    def intervals(self) -> tuple[tuple[float, float], ...]:
-        found = tuple(profile.interval for profile in self.profiles)
-        return found or tuple((kink, kink) for kink in self.kinks)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """For the first kink."""
-        return self.intervals[0]
+    def summary(self) -> str:
+        return report.summary(self)
 
     def describe(self) -> list[Block]:
-        from asymptotics.inference.kinks.report import blocks
-
-        return blocks(self)
+        return report.blocks(self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the data, the broken line and its rivals."""
-        from asymptotics.inference.kinks.pictures import fit_plot
-
-        return fit_plot(self).draw(ax)
+        return pictures.fit_plot(self).draw(ax)
 
     def plot_profile(self, ax: "Axes | None" = None) -> "Axes":
-        from asymptotics.inference.kinks.pictures import profile_plot
-
-        return profile_plot(self).draw(ax)
+        return pictures.profile_plot(self).draw(ax)
 
     def to_dict(self) -> dict[str, Any]:
-        from asymptotics.inference.kinks.report import summary
-
-        rival = self.rival
+        rival, dependence, plain = self.rival, self.dependence, self.sample.axis.plain
+        intervals = [(plain(low), plain(high)) for low, high in self.knot_intervals]
+        ends = [[asdict(profile.low), asdict(profile.high)] for profile in self.profiles]
         return {
-            "kink": self.kink,
+            "kink": plain(self.fit.knots[0]),
             "rss": self.rss,
             "p_value": self.p_value,
             "p_value_interval": self.p_estimate.interval,
+            "withheld": self.withheld,
             "naive_p_value": self.naive_p_value,
             "p_bound": self.p_bound,
-            "interval": self.interval,
-            **asdict(self.fit),
+            "interval": intervals[0],
+            **self.fit.to_dict(),
             "slope_errors": self.slope_errors,
             "slope_intervals": self.slope_intervals,
-            "intervals": self.intervals,
-            "interval_ends": [[asdict(p.low), asdict(p.high)] for p in self.profiles],
+            "intervals": intervals,
+            "interval_ends": [
+                [{name: plain(value) for name, value in end.items()} for end in pair]
+                for pair in ends
+            ],
             "level": self.level,
             "errors": self.errors,
-            "draws": len(self.exceeded),
+            "draws": len(self.significance.exceeded),
             "n": len(self.sample.x),
-            "null": asdict(self.null),
+            "weighted": self.sample.weights is not None,
+            "clusters": self.sample.cluster_count,
+            "dependence": {
+                "kind": dependence.description,
+                "probability": dependence.probability,
+                "allowed_for": dependence.allowed_for,
+            },
+            "null": self.null.to_dict(),
+            "favoured": self.favoured,
             "smooth": {
                 "name": rival.name,
                 "rss": rival.rss,
                 "aic_gap": rival.gap,
                 "favoured": rival.favoured,
             },
-            "summary": summary(self),
+            "jump": self._jump_dict(),
+            "summary": self.summary,
             "warnings": self.warnings,
+        }
+
+    def _jump_dict(self) -> dict[str, Any] | None:
+        if (jump := self.jump) is None:
+            return None
+        between, reach = ([*map(self.sample.axis.plain, ends)] for ends in (jump.ends, jump.reach))
+        return {
+            "between": between,
+            "reach": reach,
+            "size": jump.size,
+            "rss": jump.rss,
+            "aic_gap": jump.gap,
         }

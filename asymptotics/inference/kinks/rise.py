@@ -9,10 +9,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import brentq
 
-from asymptotics.fitting.relu.exact import relu_rss
 from asymptotics.fitting.relu.spans import residuals
 from asymptotics.inference.kinks.bends import direction, hinge
-from asymptotics.inference.kinks.lines import BrokenLine
+from asymptotics.inference.kinks.lines import BrokenLine, best_knots
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.networks.relu import Kinks
 
@@ -20,13 +19,13 @@ Curve = Callable[[float], float]
 
 
 class Rise:
-    """F for `line.kinks[index]`. σ̂² has `df` degrees of freedom, and searches begin on `grid`."""
+    """F for `line.knots[index]`. σ̂² has `df` degrees of freedom, and searches begin on `grid`."""
 
     def __init__(self, sample: Sample, line: BrokenLine, index: int):
         self.sample, self.line, self.index = sample, line, index
-        self.df = len(sample.x) - len(sample.line) - 2 * len(line.kinks)
-        self.others = line.kinks[:index] + line.kinks[index + 1 :]
-        kink, even = line.kinks[index], np.linspace(sample.distinct[1], sample.distinct[-2], 40)
+        self.df = len(sample.x) - len(sample.line) - 2 * len(line.knots)
+        self.others = line.knots[:index] + line.knots[index + 1 :]
+        kink, even = line.knots[index], np.linspace(sample.distinct[1], sample.distinct[-2], 40)
         self.grid = np.unique([kink, *sample.places(100), *even])
         self._e, self._known = residuals(sample.centred, sample.line), {kink: 0.0}
 
@@ -53,10 +52,12 @@ class Rise:
         return crossing(accepted[0], accepted[0] - 1), crossing(accepted[-1], accepted[-1] + 1)
 
     def _rss(self, t: float) -> float:
-        x, along = self.sample.x, direction(self.sample.x, t, self.sample.line)
-        if not self.others:
-            left = residuals(self._e, along[None])
-            return float(left @ left)
-        other = Kinks((-math.inf, t) if self.index else (t, math.inf))
-        fixed = np.column_stack([x, self.sample.z, *([hinge(x, t)] if along.any() else [])])
-        return float(relu_rss(x, self._e, other, covariates=fixed))
+        sample = self.sample
+        along = direction(sample.roots * hinge(sample.x, t), sample.line)
+        left = residuals(self._e, along[None])
+        if self.others:
+            basis = np.vstack([sample.line, along])
+            other = Kinks((-math.inf, t) if self.index else (t, math.inf))
+            (knot,) = best_knots(sample, basis, [other])
+            left = residuals(left, direction(sample.roots * hinge(sample.x, knot), basis)[None])
+        return float(left @ left)

@@ -6,21 +6,29 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.data import checked_data
+from asymptotics.fitting.relu.data import checked_data, finite
 from asymptotics.fitting.relu.spans import residuals, span
 from asymptotics.fitting.relu.sums import Index
+from asymptotics.inference.kinks.axis import Axis
+from asymptotics.inference.kinks.bends import orthonormal
 
 MAX_ROWS, MAX_COVARIATES, MAX_CELLS = 10**6, 200, 2 * 10**7
+MAX_WEIGHT_RATIO = 1e12  # beyond it, running sums lose the lightest rows to rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Increasing x and y of shape (n,), and covariates z of shape (n, p)."""
+    """Increasing x and y of shape (n,), and covariates z of shape (n, p).
+
+    Weighted least squares is least squares on rows multiplied by `roots`. `centred`, `line` and
+    whatever `span` returns are so multiplied.
+    """
 
     x: Array
     y: Array
@@ -28,6 +36,10 @@ class Sample:
     x_name: str
     y_name: str
     z_names: tuple[str, ...]
+    axis: Axis
+    rows: Index  # where each row stood in the user's data
+    weights: Array | None  # inverse variances, up to a factor
+    clusters: Index | None  # numbered from 0
 
     @classmethod
     def of(
@@ -37,11 +49,14 @@ class Sample:
         covariates: ArrayLike | None = None,
         kinks: int = 1,
         names: Sequence[str] | None = None,
+        weights: ArrayLike | None = None,
+        cluster: ArrayLike | None = None,
     ) -> Self:
         """Data that can carry this many kinks. `names` are those of x, y and each covariate."""
         if not isinstance(kinks, int | np.integer) or kinks not in (1, 2):
             raise InputError(f"the number of kinks must be 1 or 2, not {kinks!r}")
-        xs, ys, z = checked_data(x, y, covariates)
+        axis = Axis.of(x)
+        xs, ys, z = checked_data(axis.numbers(x), y, covariates)
         if ys.ndim != 1:
             raise InputError(f"y must have shape (n,), not {ys.shape}")
         _check_size(len(z), z.shape[1], kinks)
@@ -50,8 +65,17 @@ class Sample:
             raise InputError(f"give {2 + z.shape[1]} names: for x, for y and for each covariate")
         if len(set(names[2:])) < z.shape[1]:
             raise InputError("two covariates have the same name")
-        order = _order(xs, ys, z)
-        sample = cls(xs[order], ys[order], z[order], names[0], names[1], tuple(names[2:]))
+        w = None if weights is None else _checked_weights(weights, len(xs))
+        labels = None if cluster is None else _checked_labels(cluster, len(xs))
+        order = _order(xs, ys, z, w)
+        sample = cls(
+            *(xs[order], ys[order], z[order]),
+            *(names[0], names[1], tuple(names[2:])),
+            axis=axis,
+            rows=order,
+            weights=None if w is None else w[order],
+            clusters=None if labels is None else pd.factorize(labels[order])[0],
+        )
         sample._check_design(kinks)
         return sample
 
@@ -61,12 +85,28 @@ class Sample:
 
     @cached_property
     def centred(self) -> Array:
-        return self.y - self.y.mean()
+        return self.roots * (self.y - self.mean(self.y))
+
+    @cached_property
+    def roots(self) -> Array:
+        return np.ones(len(self.x)) if self.weights is None else np.sqrt(self.weights)
+
+    @property
+    def cluster_count(self) -> int | None:
+        return None if self.clusters is None else int(self.clusters.max()) + 1
+
+    def mean(self, values: Array) -> Array:
+        return np.average(values, axis=0, weights=self.weights)
+
+    def span(self, *columns: Array) -> Array:
+        """Orthonormal rows that span the constant and `columns`, weighted."""
+        basis = span(*columns)
+        return basis if self.weights is None else orthonormal(basis * self.roots)
 
     @cached_property
     def line(self) -> Array:
         """An orthonormal basis for the model with no kink."""
-        return span(self.x, self.z)
+        return self.span(self.x, self.z)
 
     def places(self, count: int) -> Array:
         """Inner values of x. If there are too many, some evenly spaced in the logit of their rank.
@@ -123,9 +163,34 @@ def _names(x: Any, y: Any, z: Any, p: int) -> list[str]:
     return [str(b if a is None else a) for a, b in zip(given, plain, strict=True)]
 
 
-def _order(x: Array, y: Array, z: Array) -> Index:
+def _checked_weights(weights: ArrayLike, n: int) -> Array:
+    w = finite(weights, "the weights")
+    if w.shape != (n,):
+        raise InputError(f"x has {n} values but the weights have shape {w.shape}")
+    if w.min() <= 0:
+        raise InputError(
+            f"weights are inverse variances and must be positive, but weights[{w.argmin()}] is "
+            f"{w.min():g}"
+        )
+    if w.max() > MAX_WEIGHT_RATIO * w.min():
+        raise InputError(f"the largest weight is over {MAX_WEIGHT_RATIO:.0e} times the smallest")
+    return w
+
+
+def _checked_labels(cluster: ArrayLike, n: int) -> Index:
+    labels = np.asarray(cluster, dtype=object)
+    if labels.shape != (n,):
+        raise InputError(f"x has {n} values but the clusters have shape {labels.shape}")
+    codes = pd.factorize(labels)[0]
+    if codes.min() < 0:
+        raise InputError(f"cluster[{codes.argmin()}] is missing")
+    return np.asarray(codes)
+
+
+def _order(x: Array, y: Array, z: Array, weights: Array | None) -> Index:
     """By x, then y, then the residual, which does not depend on how covariates are coded."""
     order = np.argsort(x)
     if np.diff(x[order]).all():
         return order
-    return np.lexsort([residuals(y - y.mean(), span(x, z)), y, x] if z.size else [y, x])
+    keys = [residuals(y - y.mean(), span(x, z)), y, x] if z.size else [y, x]
+    return np.lexsort(keys if weights is None else [weights, *keys])

@@ -13,15 +13,18 @@ from asymptotics.fitting.relu.sums import collinear_share, hinge_products, hinge
 
 
 class Scan:
-    """For increasing x of shape (n,) and an orthonormal `basis` (p, n) that spans 1 and x."""
+    """For increasing x of shape (n,) and an orthonormal `basis` (p, n) that spans 1 and x.
 
-    def __init__(self, x: Array, basis: Array):
+    The basis and the residuals are multiplied by `roots`, those of the weights.
+    """
+
+    def __init__(self, x: Array, basis: Array, roots: Array):
         # Beside x, a hinge may face either way. Only the smaller of the two is accurate.
         middle = int(np.clip(np.searchsorted(x, x.mean()), 1, len(x) - 1))
         gaps = np.diff(x)
         self.halves = (
-            _Half(slice(middle), gaps[:middle], basis),
-            _Half(slice(None, middle - 1, -1), gaps[middle - 1 :][::-1].copy(), basis),
+            _Half(slice(middle), gaps[:middle], basis, roots),
+            _Half(slice(None, middle - 1, -1), gaps[middle - 1 :][::-1].copy(), basis, roots),
         )
 
     @property
@@ -50,9 +53,9 @@ class _Half:
     the gap fill an angle. The maximum is u² + v² if ±(u, v) lies in it, and else is on a row.
     """
 
-    def __init__(self, rows: slice, gaps: Array, basis: Array):
-        self.rows, self.gaps = rows, gaps
-        total, count = self._sums(np.ones(basis.shape[1]))
+    def __init__(self, rows: slice, gaps: Array, basis: Array, roots: Array):
+        self.rows, self.gaps, self.roots = rows, gaps, roots[rows]
+        total, count = self._sums(roots)
         square = hinge_squares(gaps, count)
         hinge_loads, step_loads = self._sums(basis)
         floor = collinear_share(basis.shape[1])
@@ -79,7 +82,8 @@ class _Half:
 
     def _sums(self, vectors: Array) -> tuple[Array, Array]:
         """The inner products with each hinge and with each step."""
-        steps = vectors[..., self.rows].cumsum(axis=-1)
+        steps = vectors[..., self.rows] * self.roots
+        steps.cumsum(axis=-1, out=steps)
         return hinge_products(self.gaps, steps), steps
 
 

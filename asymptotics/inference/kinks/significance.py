@@ -1,53 +1,119 @@
 """One more kink against none more, by a statistic that is a maximum over the kink's place.
 
-With e the residuals of the smaller model and h̃ₜ the part of (x − t)₊ outside it, the statistic is
+With e the residuals of the smaller model and h̃ₜ the unit part of (x − t)₊ outside it, the Gaussian
+statistic is max (h̃ₜ·e)² / ‖e‖², on normal draws. The robust ones are in `scores`. Each draw is
+refitted, searched and studentised as the data are. A kink of the smaller model enters through its
+tangent space.
 
-    gaussian:  max (h̃ₜ·e)² / ‖e‖²,                                    on normal draws;
-    robust:    max (h̃ₜ·e)² / Σᵢ (h̃ₜᵢ²·eᵢ²/(1 − hᵢ)² + 4·h̃ₜᵢ⁴·‖e‖²/n),  on draws ±eᵢ/√(1 − hᵢ),
+Each plausible model m of the noise has its own p-value pₘ, from the robust test on data that it has
+whitened. With the probability and the allowance (from 1 to 2) that `dependence` gives each,
 
-where ‖h̃ₜ‖ = 1 and hᵢ is the leverage. A hinge rests on about 1/Σh̃ₜᵢ⁴ rows, so the last term adds
-four rows of average variance to them. Without it, skewed errors near an edge reject too often.
-Each draw is refitted, searched and studentised as the data are. A kink of the smaller model enters
-through its tangent space.
+    p = Σₘ probabilityₘ · allowanceₘ · pₘ.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from scipy.special import betainc
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.spans import freedom, residuals, span
-from asymptotics.inference.kinks.bends import direction, tangents
-from asymptotics.inference.kinks.noise import Errors, noise
+from asymptotics.fitting.relu.spans import residuals
+from asymptotics.inference import p_values
+from asymptotics.inference.evidence import Estimate
+from asymptotics.inference.kinks.bends import direction, hinge, orthonormal, tangents
+from asymptotics.inference.kinks.correlations import Correlation
+from asymptotics.inference.kinks.dependence import Dependence
+from asymptotics.inference.kinks.noise import BATCH, Errors, noise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
+from asymptotics.inference.kinks.scores import cluster_scores, row_scores
 
+SIZE = 0.05  # at which the finding is put in words
 PLACES = 48  # of the kink, in the robust statistic
-POOLED = 4  # rows
-Statistic = Callable[[Array], Array]
+FEWEST_CLUSTERS = 6  # the signs of five give no p-value below 1/16
 
 
-def exceedances(
-    sample: Sample, held: Sequence[float], errors: Errors, draws: int, rng: np.random.Generator
-) -> Array:
-    """Whether each draw from the model with the kinks `held` is as extreme as the data."""
-    x = sample.x
-    basis = span(x, sample.z, *tangents(x, held)) if held else sample.line
-    scan = Scan(x, basis)
+@dataclass(frozen=True, eq=False)
+class Significance:
+    """Whether each null draw was as extreme as the data, and what their share is multiplied by.
+
+    If there is a reason for it to be `withheld`, the p-value is NaN.
+    """
+
+    exceeded: Array
+    allowance: float = 1.0
+    withheld: str | None = None
+
+    @property
+    def p_value(self) -> float:
+        return self._allowed(p_values.p_value(self.exceeded))
+
+    @property
+    def estimate(self) -> Estimate:
+        ends = p_values.p_estimate(self.exceeded).interval
+        return Estimate(self.p_value, *map(self._allowed, ends))
+
+    def _allowed(self, share: float) -> float:
+        return math.nan if self.withheld else min(self.allowance * share, 1.0)
+
+
+def significance(
+    sample: Sample,
+    held: Sequence[float],
+    errors: Errors,
+    dependence: Dependence,
+    draws: int,
+    rng: np.random.Generator,
+) -> Significance:
+    """The test of the model with the kinks `held` against one more."""
+    basis = sample.span(sample.x, sample.z, *tangents(sample.x, held)) if held else sample.line
+    scan = Scan(sample.x, basis, sample.roots)
     if not scan.pieces:
         raise InputError(
             f"every bend in {sample.x_name} is collinear with the covariates"
             f"{' and the first kink' * len(held)}: there is no kink left to test"
         )
     e = residuals(sample.centred, basis)
-    robust = errors == "robust"
-    statistic = _robust_score(sample, basis) if robust else _share_explained(scan)
-    observed = statistic(e[None])[0] * (1 - 1e-9)  # a tie counts against the kink
-    # Matrix products are fast only on several rows at once.
-    batches = noise(errors, e / np.sqrt(freedom(basis)), draws, rng, least=16 if robust else 1)
-    return np.concatenate([~(statistic(residuals(rows, basis)) < observed) for rows in batches])
+    if errors == "gaussian":
+        nulls = (residuals(rows, basis) for rows in noise(errors, e, draws, rng))
+        falls = (scan.largest(rows) / np.vecdot(rows, rows) for rows in chain([e[None]], nulls))
+        return Significance(_exceeded(falls))
+
+    def under(correlation: Correlation | None, count: int) -> Array:
+        def white(rows: Array) -> Array:
+            scaled = rows / dependence.scales
+            return scaled if correlation is None else correlation.whiten(scaled)
+
+        null, places = orthonormal(white(basis)), sample.places(PLACES)
+        directions = np.empty((len(places), len(e)))
+        for part in np.array_split(range(len(places)), min(len(places), 1 + len(e) // BATCH * 8)):
+            bends = sample.roots * np.array([hinge(sample.x, t) for t in places[part]])
+            directions[part] = direction(white(bends), null)
+        left = residuals(white(e[None])[0], null)
+        if sample.clusters is None:
+            return _exceeded(row_scores(left, null, directions, count, rng))
+        return _exceeded(cluster_scores(left, null, directions, sample.clusters, count, rng))
+
+    shares = np.array([model.probability * model.allowance for model in dependence.models])
+    counts = np.diff(np.rint(draws * shares.cumsum() / shares.sum()), prepend=0).astype(int)
+    pairs = zip(dependence.models, counts.tolist(), strict=True)
+    exceeded = np.concatenate([under(model.correlation, count) for model, count in pairs if count])
+    found = Significance(exceeded, float(shares.sum()))
+    if (count := sample.cluster_count) and count < FEWEST_CLUSTERS:
+        reason = f"a test at 5% takes {FEWEST_CLUSTERS} clusters, and the data have {count}"
+        return replace(found, withheld=reason)
+    if dependence.presumed and found.p_value > SIZE >= p_values.p_value(under(None, draws)):
+        reason = (
+            f"with only {len(sample.distinct)} values of {sample.x_name}, noise shared by the rows "
+            "at each value cannot be ruled out, and it could explain the bend. If you know the "
+            "rows to be independent, set errors to independent"
+        )
+        return replace(found, withheld=reason)
+    return found
 
 
 def tube_bound(sample: Sample, left: float) -> float:
@@ -56,26 +122,12 @@ def tube_bound(sample: Sample, left: float) -> float:
     `left` is the share of the straight line's RSS that the kink leaves. The bound is close when it
     is small, and reaches p-values that no simulation can.
     """
-    scan, m = Scan(sample.x, sample.line), len(sample.x) - len(sample.line)
+    scan, m = Scan(sample.x, sample.line, sample.roots), len(sample.x) - len(sample.line)
     ends = scan.pieces * betainc((m - 1) / 2, 0.5, left)
     return float(min(ends + scan.length / np.pi * left ** (m / 2 - 1), 1))
 
 
-def _share_explained(scan: Scan) -> Statistic:
-    return lambda e: scan.largest(e) / np.vecdot(e, e)
-
-
-def _robust_score(sample: Sample, basis: Array) -> Statistic:
-    grid = sample.places(PLACES)
-    directions = np.empty((len(grid), len(sample.x)))
-    for row, kink in zip(directions, grid, strict=True):
-        row[:] = direction(sample.x, kink, basis)
-    weights = directions / freedom(basis)
-    weights *= weights
-    weights += POOLED / len(sample.x) * np.array([[row**2 @ row**2] for row in directions])
-
-    def statistic(e: Array) -> Array:
-        variances = (e * e) @ weights.T + np.finfo(float).tiny  # a hinge in the basis scores 0
-        return ((e @ directions.T) ** 2 / variances).max(axis=1)
-
-    return statistic
+def _exceeded(batches: Iterable[Array]) -> Array:
+    """From the statistic of the data, followed by those of the draws."""
+    statistics = np.concatenate(list(batches))
+    return np.asarray(~(statistics[1:] < statistics[0] * (1 - 1e-9)))  # a tie counts against

@@ -7,7 +7,8 @@ slopes b that some line reaches with
     (RSS − least RSS) / σ̂² ≤ t² · (the error)² / (the error under one variance)²,
 
 wherever its kinks are, and the best slopes for all kinks within their own intervals. For a sharp
-bend the two intervals nearly agree. Both presume that the kinks exist.
+bend the two intervals nearly agree. Both presume that the kinks exist. Under dependence the
+error's square is multiplied by the design effect.
 """
 
 import itertools
@@ -19,14 +20,15 @@ import numpy as np
 from scipy.special import fdtri
 
 from asymptotics.arrays import Array
-from asymptotics.fitting.relu.spans import COLLINEAR, freedom, residuals, span
+from asymptotics.fitting.relu.spans import COLLINEAR, freedom, residuals
+from asymptotics.inference.kinks.axis import Range
+from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.rise import Rise
 from asymptotics.inference.kinks.sample import Sample
 
 PLACES = 21  # of each kink, between the ends of those that fit well enough
 UNBOUNDED = (-math.inf, math.inf)
-Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -38,23 +40,29 @@ class Uncertainty:
 
 
 def slope_uncertainty(
-    piece: int, rises: Sequence[Rise], intervals: Sequence[Range], errors: Errors, level: float
+    piece: int,
+    rises: Sequence[Rise],
+    intervals: Sequence[Range],
+    errors: Errors,
+    dependence: Dependence,
+    level: float,
 ) -> Uncertainty:
     """For the piece with this number from the left, given each kink's rise in RSS and interval."""
     sample, line, df = rises[0].sample, rises[0].line, rises[0].df
-    if _too_short(sample, [(kink, kink) for kink in line.kinks], piece):
+    if _too_short(sample, [(kink, kink) for kink in line.knots], piece):
         return Uncertainty(math.inf, UNBOUNDED)
-    others, own = _ramps(sample.x, line.kinks, piece)
-    steps = np.sign(np.subtract.outer(sample.x, line.kinks))  # a row on a kink counts for neither
-    basis = span(sample.z, others, steps)
-    new = residuals(own, basis)
+    others, own = _ramps(sample.x, line.knots, piece)
+    steps = np.sign(np.subtract.outer(sample.x, line.knots))  # a row on a kink counts for neither
+    basis = sample.span(sample.z, others, steps)
+    new = residuals(sample.roots * own, basis)
     length, variance = np.linalg.norm(new), line.rss / df
-    if length <= COLLINEAR * np.linalg.norm(own):
+    if length <= COLLINEAR * np.linalg.norm(sample.roots * own):
         return Uncertainty(math.inf, UNBOUNDED)
     ratio, dof = 1.0, float(df)
-    if errors == "robust":
-        e = residuals(sample.centred, span(sample.z, others, own)) / math.sqrt(variance)
+    if errors != "gaussian":
+        e = residuals(sample.centred, sample.span(sample.z, others, own)) / math.sqrt(variance)
         ratio, dof = _sandwich(new / length, e, basis)
+    ratio *= dependence.design_effect(new / length, basis, level)
     critical = ratio * fdtri(1, min(dof, df), level)
     both = [(*rise.outermost(critical), *ends) for rise, ends in zip(rises, intervals, strict=True)]
     ranges = [(min(ends), max(ends)) for ends in both]
@@ -62,7 +70,7 @@ def slope_uncertainty(
     if _too_short(sample, ranges, piece):
         return Uncertainty(error, UNBOUNDED)
     inner = np.clip(ranges, *sample.distinct[[1, -2]])
-    grids = [_places(kink, *ends) for kink, ends in zip(line.kinks, inner, strict=True)]
+    grids = [_places(kink, *ends) for kink, ends in zip(line.knots, inner, strict=True)]
     return Uncertainty(error, _reach(sample, grids, piece, line.rss + critical * variance))
 
 
@@ -98,15 +106,15 @@ def _places(kink: float, low: float, high: float) -> Array:
 
 def _reach(sample: Sample, grids: Sequence[Array], piece: int, most: float) -> Range:
     """The piece's extreme slopes over these kinks: the best, and any with an RSS up to `most`."""
-    basis, found = span(sample.z), []
-    y = residuals(sample.centred, basis)
+    basis, found = sample.span(sample.z), []
+    y, least = residuals(sample.centred, basis), COLLINEAR * np.ptp(sample.x) * sample.roots.mean()
     for kinks in itertools.product(*grids):
         if (np.diff(kinks) <= 0).any():
             continue
-        ramps = residuals(np.column_stack(_ramps(sample.x, kinks, piece)).T, basis)
+        ramps = residuals(sample.roots * np.column_stack(_ramps(sample.x, kinks, piece)).T, basis)
         triangle = np.asarray(np.linalg.qr(np.vstack([ramps, y]).T, mode="r"))
         (length, score), (_, left) = triangle[-2:, -2:]  # of its own ramp, and of y
-        if abs(length) <= COLLINEAR * np.ptp(sample.x):  # the covariates can stand in for it
+        if abs(length) <= least:  # the covariates can stand in for it
             return UNBOUNDED
         spare = math.sqrt(max(most - left**2, 0))
         found += [(score - spare) / length, (score + spare) / length]

@@ -1,0 +1,162 @@
+"""What the residuals say about the noise: a probability for each way in which it may be dependent.
+
+A true kink, jump or curve leaves a wrong shape's residuals correlated. So shape and correlation are
+weighed together, the shapes by their BIC, and the straight line has no say.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import fdtrc, fdtri, logsumexp, softmax
+
+from asymptotics.arrays import Array
+from asymptotics.fitting.relu.spans import freedom
+from asymptotics.fitting.relu.sums import Index
+from asymptotics.inference.kinks.bends import tangents
+from asymptotics.inference.kinks.correlations import Correlation
+from asymptotics.inference.kinks.families import families, shared_at_each_x
+from asymptotics.inference.kinks.likelihood import Cell, Likelihood
+from asymptotics.inference.kinks.lines import BrokenLine, is_perfect
+from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.shapes import Shape, shape
+from asymptotics.inference.kinks.variances import noise_scales
+
+DOUBT = 0.25  # probability of positive dependence below which the noise counts as independent
+REFUTED = 0.01  # probability of independence below which even negative dependence is allowed for
+FEW_VALUES = 8  # of a repeated x: their means leave too little to show that noise is not shared
+NOISELESS = 1e-13  # share of the smaller model's RSS that rounding may leave to a perfect shape
+MOST_MODELS, FEWEST_MODELS, MODEL_ROWS = 200, 3, 10**5  # kept; each costs time for every row
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Noise of covariance `variance`·σ̂²·`correlation`, or independent if that is None."""
+
+    probability: float
+    correlation: Correlation | None = None
+    variance: float = 1.0
+    allowance: float = 1.0  # by which its p-value is multiplied
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """The models that the test averages over, and the likeliest kind of dependence in words.
+
+    `probability` is that of any dependence. Where the data cannot tell, it is `presumed`.
+    """
+
+    scales: Array = field(repr=False)  # each row's relative standard deviation
+    residuals: Array = field(repr=False)  # of the broken line
+    clusters: Index | None = field(repr=False)
+    models: tuple[Model, ...] = field(default=(Model(1.0),), repr=False)
+    description: str | None = None
+    probability: float = 0.0
+    presumed: bool = False
+    gains: dict[str, float] = field(default_factory=dict, repr=False)  # in each shape's deviance
+
+    @property
+    def allowed_for(self) -> bool:
+        return any(model.correlation for model in self.models)
+
+    def ignored(self) -> Self:
+        return replace(self, models=(Model(1.0),), presumed=False, gains={})
+
+    def design_effect(self, along: Array, basis: Array, level: float) -> float:
+        """By how much dependence raises this quantile of (along·noise)², if at all.
+
+        `along` is a unit vector, or zero, and orthogonal to the rest of the fit, `basis`.
+        """
+        if not along.any():
+            return 1.0
+        df = max(len(along) - len(basis) - 1, 1)
+        return max(1.0, self._modelled(along, df, level), self._clustered(along, basis, df, level))
+
+    def _modelled(self, along: Array, df: int, level: float) -> float:
+        if not self.allowed_for:
+            return 1.0
+        unit = along * self.scales / np.linalg.norm(along * self.scales)
+        effects = np.array(
+            [m.variance * m.correlation.variance(unit) if m.correlation else 1 for m in self.models]
+        ).clip(1e-6)
+        weights, critical = [m.probability for m in self.models], fdtri(1, df, level)
+
+        def excess(effect: float) -> float:
+            return float(fdtrc(1, df, critical * effect / effects) @ weights - (1 - level))
+
+        return float(brentq(excess, effects.min() / 2, 2 * effects.max()))
+
+    def _clustered(self, along: Array, basis: Array, df: int, level: float) -> float:
+        """The jackknife variance by cluster over that by row, with the clusters it rests on."""
+        if self.clusters is None:
+            return 1.0
+        clusters, fitted = self.clusters, np.vstack([basis, along])
+        shares = np.bincount(clusters, along**2)
+        overlaps = sum(np.bincount(clusters, along * row) ** 2 for row in fitted)
+        free = 1 - overlaps / np.maximum(shares, 1e-300)
+        by_row = np.sum((along * self.residuals / freedom(fitted)) ** 2)
+        totals = np.bincount(clusters, along * self.residuals)
+        by_cluster = np.sum((totals / np.where(free > 1e-9, free, np.inf)) ** 2)
+        effective = np.clip(1 / (shares @ shares) - 1, 1, df)
+        return float(by_cluster / by_row * fdtri(1, effective, level) / fdtri(1, df, level))
+
+
+def weigh_dependence(
+    sample: Sample, fit: BrokenLine, shapes: Sequence[Shape], null: Shape
+) -> Dependence:
+    """From the broken line `fit`, which is the first of `shapes`, and its rivals."""
+    n, e = len(sample.x), shapes[0].residuals
+    if is_perfect(sample, fit) or min(one.rss for one in shapes) <= NOISELESS * null.rss:
+        return Dependence(np.ones(n), e, sample.clusters)
+    scales = noise_scales(sample.x, e)
+    found, loads = Dependence(scales, e, sample.clusters), sample.roots / scales
+    if sample.clusters is None and len(sample.distinct) <= min(FEW_VALUES, n / 2):
+        free = shape(sample, "tangents", np.array(tangents(sample.x, fit.knots)))
+        only = np.append(0, np.full(len(shapes) + 1, -np.inf))
+        likelihood = Likelihood(sample.line, [free, *shapes, null], only, scales)
+        cells = likelihood.cells([shared_at_each_x(sample, loads)])
+        models = _models(cells, softmax(likelihood.log_mass(cells)), sample)
+        kind, gains = cells[0].family.name, _gains(likelihood, cells)
+        return replace(found, models=models, description=kind, presumed=True, gains=gains)
+    weights = [-(one.deviance + one.parameters * math.log(n)) / 2 for one in shapes]
+    likelihood = Likelihood(sample.line, [*shapes, null], np.append(weights, -np.inf), scales)
+    cells = likelihood.cells(list(families(sample, e / scales, loads)))
+    shares = softmax(np.append(likelihood.log_mass(cells), logsumexp(weights)))
+    shares, independent = shares[:-1], float(shares[-1])
+    positive = shares @ [cell.family.at(cell.centre).rho >= 0 for cell in cells]
+    if positive < DOUBT and independent > REFUTED:
+        return replace(found, probability=1 - independent)
+    kinds: Counter[str] = Counter()
+    for cell, share in zip(cells, shares, strict=True):
+        kinds[cell.family.name] += share
+    return replace(
+        found,
+        models=(Model(independent), *_models(cells, shares, sample)),
+        description=kinds.most_common(1)[0][0],
+        probability=1 - independent,
+        gains=_gains(likelihood, cells),
+    )
+
+
+def _gains(likelihood: Likelihood, cells: Sequence[Cell]) -> dict[str, float]:
+    gains = 2 * np.logaddexp(0, logsumexp([cell.log_odds for cell in cells], axis=0))
+    return {one.name: float(gain) for one, gain in zip(likelihood.shapes, gains, strict=True)}
+
+
+def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model, ...]:
+    """A systematic sample of the cells, by their probabilities."""
+    count = int(np.clip(MODEL_ROWS // len(sample.x), FEWEST_MODELS, MOST_MODELS))
+    points = (np.arange(count) + 0.5) / count * shares.sum()
+    chosen, times = np.unique(np.searchsorted(shares.cumsum(), points), return_counts=True)
+    models = []
+    for index, share in zip(chosen, times / count * shares.sum(), strict=True):
+        correlation = cells[index].family.at(cells[index].centre)
+        # Dependence that goes unseen uses up part of the 5%, so what is seen is tested more
+        # strictly: twice as strictly for a random walk. Named clusters cannot go unseen.
+        strictness = max(correlation.persistence, 0) ** 2 * (sample.clusters is None)
+        models.append(Model(float(share), correlation, cells[index].variance, 1 + strictness))
+    return tuple(models)
