@@ -57,6 +57,11 @@ class _Advance(NamedTuple):
     total: int
 
 
+def _advance(done: int, total: int) -> None:
+    if serving.held and isinstance(serving.held[0], _Work):  # and not on a worker's own workers
+        serving.emit(_Advance(done, total))
+
+
 @dataclass
 class _Work:
     claims: Sequence[Claim]
@@ -72,7 +77,7 @@ class _Work:
 
     @contextmanager
     def on_worker(self) -> Iterator[None]:
-        self.progress = lambda *counts: serving.emit(_Advance(*counts))
+        self.progress = _advance
         if self.cluster is None:
             yield
             return

@@ -83,12 +83,12 @@ def _in_file(path: Path) -> list[Claim]:
 def _in_module(paper: str, package: str, name: str) -> Iterable[Claim]:
     try:
         module = importlib.import_module(f"{package}.{name}")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return [_unloadable(f"{paper}/{name.replace('_', '-')}", error)]
     return [value for value in vars(module).values() if isinstance(value, Claim)]
 
 
-def _unloadable(id: str, error: Exception) -> Claim:
+def _unloadable(id: str, error: BaseException) -> Claim:
     """A claim that reports why its file could not be imported, so that the others still run."""
 
     def fail(run: Run) -> Evidence:

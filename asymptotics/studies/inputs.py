@@ -8,7 +8,7 @@ import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, Literal
 
 INSTALLED = (
@@ -81,14 +81,16 @@ class Reads:
     def watch(self) -> None:
         """Start to collect `inputs`."""
         self.inputs, self.since, note = set(), time.time_ns(), self._note
+        copying: set[tuple[CodeType, int]] = set()
 
         class Environment(os._Environ):
+            def __iter__(self) -> Iterator[str]:
+                copying.add(_caller())  # which reads every variable, and rests on none
+                return super().__iter__()
+
             def __getitem__(self, name: str) -> str:
-                frame = sys._getframe(1)
-                while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
-                    frame = frame.f_back  # out of os.getenv and Mapping.get
-                copying = sys._getframe(1).f_code.co_name in ("__iter__", "copy")
-                if not copying and not frame.f_code.co_filename.startswith((*INSTALLED, OURS)):
+                code, _ = caller = _caller()
+                if caller not in copying and not code.co_filename.startswith((*INSTALLED, OURS)):
                     note("variable", name)
                 return super().__getitem__(name)
 
@@ -141,6 +143,14 @@ class Reads:
         first = self.files.setdefault(path, stamp(path))
         made_meanwhile = first and self.since < first[-1] <= time.time_ns()  # as by a subprocess
         self._note("output" if made_meanwhile else "file", name)
+
+
+def _caller() -> tuple[CodeType, int]:
+    """The instruction that is using os.environ, perhaps through os.getenv or Mapping.get."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
+        frame = frame.f_back
+    return frame.f_code, frame.f_lasti
 
 
 def _for_a_library(frame: FrameType | None) -> bool:

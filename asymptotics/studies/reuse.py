@@ -75,7 +75,13 @@ class Memory:
         digests = {item: v for item, v in digests.items() if v != ABSENT or item[0] == "output"}
         if digests:
             self.store.add_inputs(self.number, digests)
-            self.known |= digests
+            self.known = self.store.inputs(self.number)
+        for item in digests:
+            if self.known[item] != digests[item] and ("output", item[1]) not in self.known:
+                raise InputError(
+                    f"another run has just begun this sweep in the same store, but {_words(item)} "
+                    "differs there: run this one again, and it will keep its own results"
+                )
 
     def add(self, piece: Piece) -> None:
         self.note(piece.inputs)

@@ -76,6 +76,18 @@ def test_a_claim_that_kills_its_process_stops_no_other(tmp_path, monkeypatch, ca
     assert ("a", 1, 2) in steps and ("b", 1, 2) not in steps and ("z", 1, 2) in steps
 
 
+def test_a_claim_may_sweep_on_each_of_its_workers():
+    def experiment(run):
+        rows = run.map(
+            lambda k: len(run.sweep("s", lambda n, rng: n, [1], k, jobs=1).frame), [2, 3]
+        )
+        return asy.Evidence("supported", "", {"rows": sum(rows)})
+
+    assert asy.verify(claim("a", experiment, says("refuted")), jobs=2)["a"].evidence.numbers == {
+        "rows": 5
+    }
+
+
 def test_results_of_format_1_open_whole(tmp_path):
     file = Path(__file__).parent / "released" / "format_1.json"
     audit = asy.Audit.load(file)

@@ -198,6 +198,32 @@ def test_the_trials_own_files_are_no_inputs(sweep):
     assert sweep(trial) == (first, False)
 
 
+def test_a_copy_of_the_environment_reads_no_variable(sweep, monkeypatch):
+    def trial(n, rng):
+        return rng.random() + ({**os.environ} == os.environ.copy())
+
+    monkeypatch.setenv("TERMINAL", "1")
+    first, _ = sweep(trial)
+    monkeypatch.setenv("TERMINAL", "2")
+    assert sweep(trial) == (first, False)
+
+
+def test_two_runs_that_start_together_on_different_inputs_do_not_mix(sweep, monkeypatch):
+    def trial(n, rng):
+        return float(os.environ["SHIFT"]) if n == 2 else 0.0
+
+    def other_run(done, total):
+        if done == 1:
+            with monkeypatch.context() as patch:
+                patch.setenv("SHIFT", "2")
+                sweep(trial, 3)
+
+    monkeypatch.setenv("SHIFT", "1")
+    with pytest.raises(asy.InputError, match="SHIFT differs"):
+        sweep(trial, progress=other_run)
+    assert set(asy.Study.load("s.db").frame["value"]) == {0, 2}
+
+
 def test_a_file_edited_during_the_sweep_is_not_mixed_in(sweep):
     def trial(n, rng):
         return float(Path("data.txt").read_text())
