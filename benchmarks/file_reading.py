@@ -24,11 +24,13 @@ def totals(path: Path, files: int, rng: np.random.Generator) -> None:
         wrong = dict.fromkeys(ENDINGS, 0)
         for ending, statistic in ENDINGS.items():
             for _ in range(files):
-                size = rng.integers(10, 61)
-                frame = pd.DataFrame(draw(rng, (size, 2)), [f"s{k}" for k in range(size)])
+                size = int(rng.integers(10, 61))
+                frame = pd.DataFrame(
+                    draw(rng, (size, 2)), [f"s{k}" for k in range(size)], dtype=float
+                )
                 if statistic:
                     frame.loc[ending if ending.istitle() else ""] = frame.agg(statistic).round(2)
-                frame.to_csv(path, header=["x", "y"], index_label="site")
+                frame.to_csv(path, header=["x", "y"], index_label="site", float_format="%g")
                 wrong[ending] += len(read_table(path)) != size
         print(f"  {kind}: {wrong}")
 

@@ -72,7 +72,8 @@ def _settled(values: pd.Series) -> pd.Series:
         values = values.astype(float)
     if values.dtype == object:
         return values.mask(values == UNCOMPUTED, _UNCOMPUTED_CELL)
-    whole = values.dtype == float and ((values == values.round()) & (values.abs() < 2**53)).all()
+    array = values.to_numpy()
+    whole = array.dtype == float and (array == array.round()).all() and (abs(array) < 2**53).all()
     return values.astype(np.int64) if whole else values
 
 

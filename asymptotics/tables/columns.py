@@ -63,7 +63,7 @@ def spread(count: int) -> np.ndarray:
 
 
 def sample(column: pd.Series) -> pd.Series:
-    return column.iloc[spread(len(column))]
+    return column if len(column) <= SAMPLE else column.iloc[spread(len(column))]
 
 
 def holds_identifiers(column: pd.Series) -> bool:
@@ -73,6 +73,8 @@ def holds_identifiers(column: pd.Series) -> bool:
 
 def holds_numbers(column: pd.Series) -> bool:
     """Whether half or more of its values are numbers, be they readable or not."""
+    if column.dtype.kind in "biuf":
+        return bool(column.count())
     if holds_dates(column) or column.dtype.kind == "m":
         return False
     cells = sample(column).dropna()

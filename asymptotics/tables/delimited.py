@@ -2,21 +2,24 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import product
 from statistics import median_low
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
 from asymptotics.errors import InputError
 from asymptotics.tables.cells import is_value
-from asymptotics.tables.columns import places, spread
-from asymptotics.tables.grids import check_cells, table_from_grid
+from asymptotics.tables.columns import SAMPLE, places, spread
+from asymptotics.tables.grids import check_cells, padded, read_grid, rectangle
 from asymptotics.tables.notes import Notes
 
 SEPARATORS = "\t;|, "
+LINE = 2000  # characters of a line that are enough to tell its separator
 BINARY = 0.05  # a share of control characters that text never has: random bytes have 0.1
 
 
@@ -29,39 +32,58 @@ def read(data: bytes) -> pd.DataFrame:
     if decoded.contains_replacement_characters:  # two labels might have become one
         raise InputError("its encoding is unknown: save it as UTF-8")
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-    check_cells(text.count("\n"))
-    lines = text.split("\n")
-    some = [lines[k] for k in spread(len(lines)) if lines[k].strip()]
+    text += "" if text.endswith("\n") else "\n"
+    count = text.count("\n")
+    check_cells(count)
+    some = _some_lines(text, count)
     separator = _separator(some)
     width = median_low([len(_cut(line, separator)) for line in some] or [0])
-    check_cells(len(lines) * width)
+    check_cells(count * width)
     if separator == " ":
-        lines = [re.sub(r"^# ", "#", " ".join(line.split())) for line in lines]
+        text = "\n".join(re.sub(r"^# ", "#", " ".join(it.split())) for it in text.split("\n"))
     strays: list[int] = []
     if '"' in text:
-        table = table_from_grid(_records([*lines, ""], separator, width, strays))
+        rows = padded(_records(text.split("\n"), separator, width, strays))
     else:
-        table = table_from_grid(map(str.split, lines, repeat(separator)))
+        rows = _unquoted(text, separator)
+    table = read_grid(rows, row_names=True)[0]
     notes = [f"A stray quote in {places(strays)} is read as text."] if strays else []
     return Notes.of(table).after(notes).attach(table)
+
+
+def _some_lines(text: str, count: int) -> list[str]:
+    """All the lines that are not blank, or a sample of them from all over a long text."""
+    if count <= SAMPLE:
+        return [line for line in text.split("\n") if line.strip()]
+    starts = {text.rfind("\n", 0, at) + 1 for at in spread(len(text))}
+    return [line for at in sorted(starts) if (line := text[at : text.index("\n", at)]).strip()]
+
+
+def _unquoted(text: str, separator: str) -> np.ndarray:
+    """The cells of a text with no quotes, cut all at once, which is quicker than by lines."""
+    codes = np.frombuffer(text.encode(), np.uint8)
+    marks = codes[(codes == ord(separator)) | (codes == ord("\n"))]
+    widths = np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
+    return rectangle(map(str.strip, text.replace("\n", separator).split(separator)), widths)
 
 
 def _separator(lines: list[str]) -> str:
     """The one that leaves most characters in cells that are numbers or dates.
 
     So 1;0,5 is cut at the semicolon. As prose has spaces too, they are chosen only if they part
-    a number from other cells in twice as many lines.
+    a number from other cells in twice as many lines, or if they alone leave nothing but numbers.
     """
-
-    def lengths(separator: str) -> list[int]:
-        rows = (_cut(line, separator) for line in lines if separator in line)
-        found = (sum(len(it) for it in row if is_value(it)) for row in rows if len(row) > 1)
-        return [length for length in found if length]
-
     lines = [line for line in lines if not line.startswith("# ")] or lines
-    found = {separator: lengths(separator) for separator in SEPARATORS}
-    best = max(SEPARATORS[:-1], key=lambda separator: sum(found[separator]))
-    return best if 2 * len(found[best]) > len(found[" "]) else " "
+    characters, parted, whole = Counter[str](), Counter[str](), Counter[str]()
+    for line, separator in product(lines, SEPARATORS):
+        if separator in line and len(row := _cut(line[:LINE], separator)) > 1:
+            values = [*filter(is_value, row)]
+            characters[separator] += sum(map(len, values))
+            parted[separator] += bool(values)
+            whole[separator] += len(values) == len(row)
+    best = max(SEPARATORS[:-1], key=characters.__getitem__)
+    spaced = parted[" "] >= 2 * parted[best] or whole[" "] > len(lines) / 2 > whole[best]
+    return " " if spaced else best
 
 
 def _cut(line: str, separator: str) -> list[str]:

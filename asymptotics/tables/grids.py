@@ -10,12 +10,13 @@ import pandas as pd
 from asymptotics.errors import InputError
 from asymptotics.tables import cells, totals
 from asymptotics.tables.columns import listed, places, sample
+from asymptotics.tables.dates import is_date
 from asymptotics.tables.notes import Notes, left_out
 
 MAX_CELLS = 50_000_000
 LOOK = 200  # rows that decide where the header is
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|in .+|[-–%‰$€£¥]|°[CF]?|[A-Z]{3}|units?|years?|days?|min|sec|h"
+    r"[(\[].*[)\]]|in .+|[-–%‰$€£¥]|°[CF]?|USD|EUR|GBP|:?[-=]{2,}:?|units?|years?|days?|min|sec|h"
     r"|[kMGcmµμn]?(?:[mgslLJWVAN]|Hz|Pa|mol|Wh)(?:[²³]|/\w+)*"
 )
 _FOOTNOTE = re.compile(r"[*†‡©]|(?:source|note|quelle|anmerkung|fuente|fonte|nota)\w* ?:", re.I)
@@ -29,24 +30,24 @@ class Layout(NamedTuple):
     numeric: np.ndarray
 
 
-def table_from_grid(rows: Iterable[list[str]]) -> pd.DataFrame:
-    """With no header, columns are numbered from 1. The index counts the `rows` from 1."""
-    return read_grid(rows)[0]
+def read_grid(rows: np.ndarray, row_names: bool = False) -> tuple[pd.DataFrame, dict[int, Any]]:
+    """The table, and the name of each of its columns by its position in the `rows`.
 
-
-def read_grid(rows: Iterable[list[str]]) -> tuple[pd.DataFrame, dict[int, Any]]:
-    """The table, and the name of each of its columns by its position in the `rows`."""
-    grid = pd.DataFrame(_padded(rows), dtype=object, copy=False)
+    The index counts the rows from 1, and so do the columns if there is no header. With
+    `row_names`, the header may lack its first cell, as R's write.table leaves it.
+    """
+    grid = pd.DataFrame(rows, dtype=object, copy=False)
     grid.index += 1
-    filled = grid.to_numpy() != ""
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    filled = rows.astype(bool)
+    if not filled.all():
+        grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise InputError("it is empty")
     layout = _layout(grid.head(LOOK))
     body, notes = _data_rows(grid, layout)
     if body.empty:
         raise InputError("it has no rows below its header")
-    used = (body.to_numpy() != "").any(axis=0)
+    used = filled[body.index - 1].any(axis=0)[body.columns]
     names: list[str] | list[int]
     if layout.header is None:
         body, names = body.loc[:, used], list(range(1, used.sum() + 1))
@@ -54,7 +55,7 @@ def read_grid(rows: Iterable[list[str]]) -> tuple[pd.DataFrame, dict[int, Any]]:
         header = grid.iloc[layout.header]
         kept = used | (header != "").to_numpy()
         body = body.loc[:, kept]
-        names = _names(header[kept].tolist(), body)
+        names = _names(header[kept].tolist(), body, row_names)
     positions = dict(zip(body.columns, names, strict=True))
     body = body.set_axis(names, axis=1)
     table = cells.typed(body)
@@ -71,24 +72,34 @@ def check_cells(count: int) -> None:
         raise InputError(f"a file may have at most {MAX_CELLS:,} cells")
 
 
-def _padded(rows: Iterable[list[str]]) -> np.ndarray:
+def padded(rows: Iterable[list[str]]) -> np.ndarray:
     """The cells in a rectangle. No row is kept: the garbage collector would visit each often."""
     flat: list[str] = []
     widths = []
     for row in rows:
         flat += row
         widths.append(len(row))
-    width = max(widths, default=0)
+    return rectangle(map(str.strip, flat), np.array(widths, int))
+
+
+def rectangle(flat: Iterable[str], widths: np.ndarray) -> np.ndarray:
+    """Cells, one row after another, as rows that are filled up with empty ones."""
+    width = widths.max(initial=0)
     check_cells(len(widths) * width)
+    given = np.fromiter(flat, object, widths.sum())
+    if len(given) == len(widths) * width:
+        return given.reshape(len(widths), width)
     grid = np.full((len(widths), width), "", dtype=object)
-    stripped = np.fromiter(map(str.strip, flat), object, len(flat))
-    grid[np.arange(width) < np.array(widths)[:, None]] = stripped
+    grid[np.arange(width) < widths[:, None]] = given
     return grid
 
 
 def _layout(head: pd.DataFrame) -> Layout:
     text = head.to_numpy()
-    filled, value = text != "", head.map(cells.is_value).to_numpy(bool)
+    filled, value = text != "", head.map(cells.is_value).to_numpy(bool, copy=True)
+    # Dates or percentages that head columns of plain numbers are names.
+    marked = value & head.map(lambda cell: cell[-1:] == "%" or is_date(cell)).to_numpy(bool)
+    value &= ~marked | (marked.sum(axis=0) > 1) | (value.sum(axis=0) <= 2)
     words = ~value & ~head.isin(cells.MISSING).to_numpy()
     hashed = _hashed(head)
     # The data are judged by the lower half of the rows that have most values.
@@ -142,7 +153,8 @@ def _data_rows(grid: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[s
 
     if layout.header is not None:
         header = grid.iloc[layout.header].to_numpy()
-        body = without(body.index[(body.to_numpy() == header).all(axis=1)], "the header again")
+        alike = body[body.iloc[:, 0].to_numpy() == header[0]]
+        body = without(alike.index[(alike.to_numpy() == header).all(axis=1)], "the header again")
         top = body.to_numpy()[:1]
         if len(top) and _is_units(top[0]) and any(top[0, layout.numeric]):
             body = without(body.index[:1], "units")
@@ -182,16 +194,16 @@ def _is_footnote(row: np.ndarray, numeric: np.ndarray) -> bool:
     return not values or (values < numeric.sum() and bool(_FOOTNOTE.match(row[0])))
 
 
-def _names(header: list[str], body: pd.DataFrame) -> list[str]:
+def _names(header: list[str], body: pd.DataFrame, row_names: bool) -> list[str]:
     header = [" ".join(name.split()) for name in header]
     header[0] = header[0].removeprefix("#").strip()
-    if header[-1] == "" and "" not in header[:-1] and (body.iloc[:, -1] != "").all():
+    if row_names and header[-1] == "" and "" not in header[:-1] and (body.iloc[:, -1] != "").all():
         if body.iloc[:, 0].tolist() != [str(k + 1) for k in range(len(body))]:
             raise InputError(
                 f"row {body.index[0]} has more cells than the header: "
                 "are decimal commas mixed with comma separators?"
             )
-        return ["", *header[:-1]]  # R's write.table gives the row names no header
+        return ["", *header[:-1]]
     seen = {header[0]}
     for k, name in enumerate(header[1:], start=1):
         if name == "":

@@ -19,6 +19,7 @@ _NUMERAL = re.compile(
     rf" ?(?P<closed>[-)]?) ?(?P<unit>[%‰]|{_CURRENCY})? ?(?P<after>[-)]?)",
     re.ASCII,
 )
+_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)
 _SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _DASHES = str.maketrans("−–", "--")
 _WITH_MARK = {  # by the decimal mark: digits in threes, or India's twos, or in no groups
@@ -52,6 +53,8 @@ class Numeral(NamedTuple):
 
 
 def parse(cell: str) -> Numeral | None:
+    if _DECIMAL.fullmatch(cell):  # the commonest form, quickly
+        return Numeral(-1 if cell[0] == "-" else 1, cell.lstrip("-"), "", "", ".")
     if not cell.isascii():
         if any(unicodedata.category(character) == "No" for character in cell):
             return None  # 10² is not 102

@@ -3,6 +3,7 @@
 What was left out of it, or decided about it, is in `Notes.of(table)`.
 """
 
+import codecs
 import io
 import zipfile
 from pathlib import Path
@@ -61,7 +62,7 @@ def read(path: Path, sheet: str | None = None) -> Content:
 
 
 def _parse(data: bytes, stem: str, sheet: str | None) -> Content:
-    if not data:
+    if data in (b"", codecs.BOM_UTF8):
         raise InputError("it is empty")
     if data.startswith(b"\x93NUMPY"):
         return _arrays({stem: np.load(io.BytesIO(data), allow_pickle=False)})

@@ -24,6 +24,7 @@ _MAYBE = (  # these also name countries, people and trades
 )
 _WORD = re.compile(rf"\b(?:{_TOTAL}|{_MAYBE})\b|{_TOTAL_IN_CJK}")
 FEWEST = 3  # rows that a row with no such label must summarise: 1 + 2 = 3 is too common
+MOST_DECIMALS = 24
 ENDING = 6  # last rows that are always examined
 # The largest chance of a coincidence that is still believed: for a row with a label, for all the
 # rows with a label that recurs, and for a row with none.
@@ -47,12 +48,18 @@ def find(body: pd.DataFrame, table: pd.DataFrame) -> dict[int, str]:
     blank = table.isna().to_numpy()
     with np.errstate(all="ignore"):
         adding = _adding_up(values, words, blank)
-    counts = Counter(words[words != ""])
+    counts = Counter(filter(None, words))
     found = {k for k in adding if not words[k]} | misplaced
     for word, count in counts.items():
         chances = [chance for k, chance in adding.items() if words[k] == word]
         if len(chances) >= MOST * count and (count == 1 or np.prod(chances) < RECURRING):
             found.update(np.flatnonzero(words == word).tolist())
+    # The SD beside each group's mean is a summary too.
+    for word in [*counts, *reversed(counts)] if found else []:
+        rows = np.flatnonzero(words == word) if counts[word] > 1 else []
+        beside = sum(k - 1 in found or k + 1 in found for k in rows)
+        if beside and beside == len(rows) and _is_label(word):
+            found.update(map(int, rows))
     end = len(table)
     while end > 1 and (
         end - 1 in found or (counts[words[end - 1]] == 1 and _is_label(labels[end - 1]))
@@ -68,9 +75,9 @@ def find(body: pd.DataFrame, table: pd.DataFrame) -> dict[int, str]:
 def _describes(row: Array, above: Array) -> bool:
     """Whether each value is its column's median, or each its standard deviation, and so on."""
     given = row == row
-    frame, rounding = pd.DataFrame(above[:, given]), [*map(_last_place, row[given])]
+    frame, rounding = pd.DataFrame(above[:, given]), _last_place(row[given])
     usual = frame.agg(["median", "std", "sem", "var", "min", "max", "count"]).to_numpy(float)
-    return bool((abs(usual - row[given]) <= np.divide(rounding, 2)).all(axis=1).any())
+    return bool((abs(usual - row[given]) <= rounding / 2).all(axis=1).any())
 
 
 def _is_label(cell: str) -> bool:
@@ -96,17 +103,18 @@ def _labels(
         )
         rows = np.flatnonzero((found != "")[codes])
         words[rows], labels[rows] = found[codes[rows]], distinct[codes[rows]]
-        # Among settings 10, 20 and "all", the word is a level: it has as many rows as the others.
+        # Among settings 10, 20 and "all", the word is a level if it has as many rows as they.
         if name in numeric or columns.holds_dates(table[name]):
             counts = np.bincount(codes)
             rare = counts[codes[rows]] < max(2, np.median(counts) / 2)
-            misplaced |= {k for k in rows[rare].tolist() if _is_label(labels[k])}
+            setting = np.isin(words[rows], ("all", "overall", "min", "max"))
+            misplaced |= {k for k in rows[rare | ~setting].tolist() if _is_label(labels[k])}
     return words, labels, misplaced
 
 
 @dataclass(frozen=True)
 class _Scales:
-    """For each column: its last decimal place, the least step between values, and its spread."""
+    """For each column: its last decimal place, the step that its values move in, and its spread."""
 
     place: Array
     step: Array
@@ -115,16 +123,22 @@ class _Scales:
     @classmethod
     def of(cls, values: Array) -> Self:
         scales = []
-        for column in values.T:
-            some = np.unique(columns.sample(pd.Series(column)).dropna())
+        for column in values[columns.spread(len(values))].T:
+            some = np.unique(column[column == column])
             some = some if len(some) > 1 else np.array([0.0, 1.0])
-            quartiles = np.ptp(np.quantile(some, [0.25, 0.75]))
-            scales.append((min(map(_last_place, some[:20])), np.diff(some).min(), 2 * quartiles))
+            quartiles = some[3 * len(some) // 4] - some[len(some) // 4]
+            place = _last_place(some).min()
+            steps = np.minimum(np.diff(some) / place, 2**53).round().astype(np.int64)
+            scales.append((place, place * np.gcd.reduce(steps), 2 * quartiles))
         return cls(*np.transpose(scales))
 
 
-def _last_place(value: float) -> float:
-    return 10.0 ** -len(np.format_float_positional(value, 12, fractional=False).partition(".")[2])
+def _last_place(values: Array) -> Array:
+    """Such as 0.01 for 2.75, and 1 for a whole number."""
+    places = 10.0 ** -np.arange(MOST_DECIMALS + 1)
+    steps = values[:, None] / places
+    exact = abs(steps - steps.round()) <= 1e-13 * abs(steps)
+    return np.where(exact.any(axis=1), places[exact.argmax(axis=1)], places[-1])
 
 
 def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int, float]:
@@ -140,24 +154,30 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
 
     # In a long table, an unlabelled summary has a blank cell, or exceeds the two rows above it.
     magnitude = np.abs(filled)
-    suspect = (words != "") | blank[:, blank.mean(axis=0) < 0.5].any(axis=1) | (size <= PATIENCE)
+    suspect = (
+        words.astype(bool) | blank[:, blank.mean(axis=0) < 0.5].any(axis=1) | (size <= PATIENCE)
+    )
     suspect[2:] |= (magnitude[2:] > magnitude[1:-1] + magnitude[:-2]).sum(axis=1) >= 2
     suspect[-ENDING:] = True
     found: dict[int, float] = {}
     misses: Counter[str] = Counter()
-    start = done = 0  # the row after the last summary; the first that is not yet in the tallies
-    block = so_far = tally(0, 0)
+    start = unlabelled = done = 0  # the rows after the last summary, label and tally
+    block = run = so_far = tally(0, 0)  # since the first two of those, and in all
     for k in np.flatnonzero(suspect).tolist():
-        word = words[k]
+        word, first = words[k], unlabelled
+        unlabelled = k + 1 if word else unlabelled
         if misses[word] > PATIENCE and k < size - ENDING:
             continue
+        if word and k > first:
+            run = tally(first, k)
         if k > done:
             more = tally(done, k)
             block, so_far, done = more if done == start else block + more, so_far + more, k
         # The more rows were tried, the likelier a coincidence; but the last is tried by right.
         limit = LABELLED if word else UNLABELLED / (1 if k == size - 1 else 1 + misses[word] / 10)
         above = values[max(start - 2, 0) if k == start else k - 1]
-        chance = min(_chance(values[k], above, it, scales, bool(word)) for it in (block, so_far))
+        tallies = (block, so_far, run) if word else (block, so_far)
+        chance = min(_chance(values[k], above, it, scales, bool(word)) for it in tallies)
         if chance < limit:
             found[k] = chance
             start, done, misses[word] = k + 1, k + 1, 0
@@ -171,12 +191,12 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
 
 
 def _chance(row: Array, neighbour: Array, tally: Array, scales: _Scales, labelled: bool) -> float:
-    """Roughly, the chance that a row of data would agree so well with a `tally` of sums and counts."""
+    """Roughly, the chance that a row of data would fit these sums and counts so well."""
     sums, counts = tally
     usable = (row == row) & (counts >= (2 if labelled else FEWEST))
     if not usable.any():
         return 1.0
-    rounding = np.array([_last_place(it) / 2 if it == it else 0 for it in row]) + 1e-9 * abs(row)
+    rounding = _last_place(row) / 2 + 1e-9 * abs(row)
     # A spreadsheet adds what it holds, and saves what it shows.
     drift = np.where(scales.place < 1, scales.place, 0) * np.sqrt(counts)
     means = sums / np.maximum(counts, 1)
@@ -188,5 +208,7 @@ def _chance(row: Array, neighbour: Array, tally: Array, scales: _Scales, labelle
     if not enough and not (labelled and agreeing.sum() >= varying.sum() / 2):
         return 1.0
     width = np.maximum(2 * (rounding + drift * is_sum), scales.step)
-    room = np.where(is_sum, abs(row - means), np.fmin(scales.spread, 4 * abs(row - neighbour)))
+    # A mean is likely where rows are alike. A sum far beyond all the rows is the more telling.
+    reach = abs(row - means) * np.where(abs(row - means) > 2 * scales.spread, counts, 1)
+    room = np.where(is_sum, reach, np.fmin(scales.spread, 4 * abs(row - neighbour)))
     return float(np.prod(np.minimum(width[agreeing] / room[agreeing], 1)))

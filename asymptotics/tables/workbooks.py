@@ -10,7 +10,7 @@ import pandas as pd
 from asymptotics.errors import InputError, require
 from asymptotics.tables import columns, numerals
 from asymptotics.tables.cells import UNCOMPUTED
-from asymptotics.tables.grids import check_cells, read_grid
+from asymptotics.tables.grids import check_cells, padded, read_grid
 from asymptotics.tables.notes import Notes
 
 
@@ -92,7 +92,7 @@ def _table(rows: list[list[str]], merges: list[Merge]) -> pd.DataFrame:
         for row in merge.rows[1:]:
             rows[row - 1][left] = rows[merge.rows[0] - 1][left]
     try:
-        table, names = read_grid(rows)
+        table, names = read_grid(padded(rows))
     except InputError as error:
         if not merges:
             raise

@@ -76,6 +76,32 @@ def test_a_label_among_the_numbers(read):
     assert table["x"].tolist() == X.tolist() and named(notes) == {14, 15}
 
 
+@pytest.mark.parametrize("name", ["{}", "Run {}"])
+@pytest.mark.parametrize("statistics", [["mean", "std"], ["std", "min", "mean"]])
+def test_the_statistics_below_each_group_of_replicates(read, name, statistics):
+    rows = []
+    for n in (10, 20, 40):
+        errors = pd.Series(np.random.default_rng(n).random(5).round(3)).rename(name.format)
+        for run, error in pd.concat([errors, errors.agg(statistics)]).items():
+            rows.append(f"{n},{run},{error:.4f}")
+    table, notes = read("\n".join(["n,run,error", *rows]))
+    assert len(table) == 15 and len(named(notes)) == 3 * len(statistics)
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("x y\n1 1,5\n2 4,5\n7 3,25\n", ["x", "y"]),
+        ("# my own two columns\n# x y\n1 1.5\n2 4.5\n7 3.25\n", ["x", "y"]),
+        ("| x | y |\n|---|---|\n| 1 | 1.5 |\n| 2 | 4.5 |\n| 7 | 3.25 |\n", ["x", "y"]),
+        ("m,5%,2021-01-01\na,1,1.5\nb,2,4.5\nc,7,3.25\n", ["m", "5%", "2021-01-01"]),
+    ],
+)
+def test_headers(read, content, names):
+    table = read(content)[0]
+    assert list(table) == names and table.iloc[:, -1].tolist() == [1.5, 4.5, 3.25]
+
+
 def test_a_heading_between_the_rows_is_refused_rather_than_pooled(read):
     table = read("n,error\n10,0.5\n20,0.3\nMethod B\n10,0.7\n20,0.6\n")[0]
     with pytest.raises(InputError, match="Method B in row 4"):
@@ -125,6 +151,11 @@ def test_merged_labels_are_filled_and_merged_numbers_are_named(read):
     assert "".join(table["method"]) == "aaaabbbb" and "merged cells A3:A6, A7:A10" in notes
     with pytest.raises(InputError, match="row 4 is in the merged cells B3:B4"):
         columns.numbers(table["n"])
+
+
+def test_a_name_merged_over_two_columns_is_the_cause(read):
+    with pytest.raises(InputError, match="merged cells: B1:C1"):
+        read(workbook([["x", "y"], *([k, k * k, 7] for k in range(1, 6))], "B1:C1"))
 
 
 @pytest.mark.parametrize("count", [1, 5])
