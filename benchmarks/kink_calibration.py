@@ -10,8 +10,11 @@ import numpy as np
 from kink_dependence import print_table, share
 
 import asymptotics as asy
-from asymptotics.inference.kinks.analysis import examine
+from asymptotics.inference.kinks.dependence import weigh_dependence
+from asymptotics.inference.kinks.lines import best_line
+from asymptotics.inference.kinks.rival import Contest
 from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.significance import significance
 from asymptotics.studies.seeds import derive, generator
 
 DAVIES = """
@@ -48,10 +51,13 @@ def samples(name, seed, reps, n, noise, truth=np.zeros_like, design="random"):
 
 def p_values(data, errors, draws, seed, kinks=1):
     """The p-value of `kink_test`, without the cost of its interval."""
-    for i, (x, y) in enumerate(data):
-        yield examine(
-            Sample.of(x, y, kinks=kinks), kinks, errors, draws, seed + i
-        ).significance.p_value
+    rng = generator(derive(seed, errors))
+    for x, y in data:
+        sample = Sample.of(x, y, kinks=kinks)
+        fit, null = best_line(sample, kinks), best_line(sample, kinks - 1)
+        contest = Contest(sample, fit, null)
+        dependence = weigh_dependence(sample, fit, contest.shapes, contest.null)
+        yield significance(sample, null.knots, errors, dependence, draws, rng).p_value
 
 
 def davies(data):

@@ -48,10 +48,22 @@ def test_a_chain_agrees_with_its_dense_covariance(rho, ratio):
     added = units @ (serial - np.eye(5)) @ units.T
     dense = np.eye(13) + (added if ratio is None else ratio * members @ serial @ members.T)
     model = Correlation(chain, rho, ratio)
-    white = model.whiten(np.eye(13))
+    white, determinant = model.whitened(np.eye(13))
     assert white.T @ dense @ white == pytest.approx(np.eye(13), abs=1e-10)
-    assert model.whitened_sums(np.ones((1, 5)))[1] == pytest.approx(np.linalg.slogdet(dense)[1])
+    assert determinant == pytest.approx(np.linalg.slogdet(dense)[1])
     assert model.variance(loads - 1) == pytest.approx((loads - 1) @ dense @ (loads - 1))
+
+
+def test_a_season_multiplies_an_autoregression():
+    rows, ones = np.arange(60), np.ones(60)
+    order = np.argsort(rows % 4, kind="stable")
+    season = Correlation(Chain(order.argsort(), np.where(order < 4, np.inf, 1), ones), 0.5, None)
+    model = Correlation(Chain(rows, ones, ones, season), 0.4, None)
+    white, determinant = model.whitened(np.eye(60))
+    assert white[30:24:-1, 30] / white[30, 30] == pytest.approx([1, -0.4, 0, 0, -0.5, 0.2])
+    dense = np.linalg.inv(white @ white.T)
+    assert determinant == pytest.approx(np.linalg.slogdet(dense)[1])
+    assert model.variance(rows - 9.0) == pytest.approx((rows - 9) @ dense @ (rows - 9))
 
 
 def test_the_cluster_bootstrap_equals_refitting_each_draw():
@@ -164,7 +176,7 @@ def test_the_size_of_the_noise_is_fitted_only_where_it_changes():
     rng = np.random.default_rng(0)
     x, e = np.sort(rng.lognormal(size=500)), rng.normal(size=500)
     assert (noise_scales(x, e) == 1).all()
-    assert np.log(noise_scales(x, x * e) / x).std() < 0.2
+    assert np.log(noise_scales(x, x * e) / x)[x > 1].std() < 0.2
 
 
 @pytest.mark.parametrize("kinks", [1, 2])
@@ -225,6 +237,7 @@ def test_dates_give_what_days_give(dates):
         ({"weights": np.full(60, np.nan)}, "missing"),
         ({"cluster": ["a", None] * 30}, r"cluster\[1\] is missing"),
         ({"cluster": [1, 2]}, "shape"),
+        ({"cluster": [1] * 60}, "one cluster"),
         ({"cluster": np.arange(60), "errors": "gaussian"}, "no clusters"),
         ({"x": DAYS.where(DAYS.day != 3)}, "missing values in x"),
     ],

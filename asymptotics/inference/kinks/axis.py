@@ -2,22 +2,24 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from asymptotics.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Place = Any  # a float, or a pandas Timestamp if x holds dates
 Range = tuple[float, float]
-DAY = pd.Timedelta(days=1)
+DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True)
 class Axis:
-    origin: pd.Timestamp | None = None  # the first date
+    origin: "pd.Timestamp | None" = None  # the first date
     daily: bool = False  # whether every date is at midnight
 
     @classmethod
@@ -68,15 +70,18 @@ def rounded(value: float, width: float) -> str:
     return f"{float(f'{value:.{digits}g}'):.15g}".replace("-", "−")
 
 
-def _dates(x: Any) -> pd.DatetimeIndex | None:
-    if isinstance(getattr(x, "dtype", None), pd.PeriodDtype):
-        return pd.PeriodIndex(x).to_timestamp()
-    if isinstance(getattr(x, "dtype", None), pd.DatetimeTZDtype):
-        return pd.DatetimeIndex(x)
+def _dates(x: Any) -> "pd.DatetimeIndex | None":
+    """None for anything else. What is not numbers either is refused later."""
     try:
         values = np.asarray(x)
+        if values.dtype.kind not in "MO" or values.shape[1:] not in ((), (1,)):
+            return None
+        import pandas as pd  # slow to load, and of no use for numbers
+
         kind = pd.api.types.infer_dtype(values.ravel())
-        dated = kind in ("datetime64", "datetime", "date") and values.shape[1:] in ((), (1,))
+        if kind == "period":
+            return pd.PeriodIndex(values.ravel()).to_timestamp()
+        dated = kind in ("datetime64", "datetime", "date")
         return pd.DatetimeIndex(values.ravel()) if dated else None
-    except (TypeError, ValueError):  # refused later, as not being numbers
+    except (TypeError, ValueError):
         return None

@@ -24,16 +24,23 @@ STRONGEST_LINK = 1 - 1e-10  # a random walk, to within rounding
 class Chain:
     """Each row's group, numbered along the chain, and each group's distance from the one before.
 
-    `loads` are the rows' shares of their group's noise. An infinite gap breaks the chain.
+    `loads` are the rows' shares of their group's noise. An infinite gap breaks the chain. If there
+    is a `season`, the chain links the innovations that it leaves.
     """
 
-    def __init__(self, groups: Index, gaps: Array, loads: Array):
-        self.groups, self.gaps = groups, gaps
+    def __init__(
+        self, groups: Index, gaps: Array, loads: Array, season: "Correlation | None" = None
+    ):
+        self.groups, self.gaps, self.season = groups, gaps, season
         self.sizes = np.bincount(groups, loads**2)
         self._unit = loads / np.sqrt(self.sizes)[groups]
         self.sizes *= len(groups) / self.sizes.sum()
         self._order = np.argsort(groups, kind="stable")
         self._starts = np.searchsorted(groups[self._order], np.arange(len(gaps)))
+
+    def deseasoned(self, vectors: Array) -> tuple[Array, float]:
+        """With the logarithm of the determinant of the season's covariance."""
+        return self.season.whitened(vectors) if self.season else (vectors, 0.0)
 
     def sums(self, vectors: Array) -> Array:
         """The groups' standardised sums, for `vectors` of shape (k, n)."""
@@ -63,18 +70,27 @@ class Correlation:
         white /= np.sqrt(pivots)
         return white, float(np.log(pivots * scales**2).sum())
 
-    def whiten(self, vectors: Array) -> Array:
-        """Makes rows of noise, (k, n), uncorrelated, and leaves each innovation at its own row."""
+    def whitened(self, vectors: Array) -> tuple[Array, float]:
+        """The innovations of noise, (k, n), each at its own row, and the log-determinant."""
+        vectors, seasonal = self.chain.deseasoned(vectors)
         sums = self.chain.sums(vectors)
-        return vectors + self.chain.spread(self.whitened_sums(sums)[0] - sums)
+        white, determinant = self.whitened_sums(sums)
+        return vectors + self.chain.spread(white - sums), seasonal + determinant
 
     def variance(self, weights: Array) -> float:
         """That of weights·noise."""
-        links, scales, _, _ = self._factors()
+        return float(np.sum(self._on_innovations(weights) ** 2))
+
+    def _on_innovations(self, weights: Array) -> Array:
+        """The same combination of the noise, as weights on the innovations."""
+        if self.chain.season:
+            weights = self.chain.season._on_innovations(weights)
+        links, scales, pivots, band = self._factors()
         sums = self.chain.sums(weights[None])
-        carried = _solve(_band(-links), sums * scales, "T")[0]
-        serial = carried[0] ** 2 + carried[1:] ** 2 @ (1 - links**2)
-        return float(weights @ weights + serial - (self.ratio is None) * np.sum(sums**2))
+        carried = _solve(_band(-links), sums * scales, "T")
+        if band is not None:
+            carried[:, :-1] += band[1, :-1] * carried[:, 1:]
+        return np.asarray(weights + self.chain.spread(carried * np.sqrt(pivots) - sums)[0])
 
     @property
     def persistence(self) -> float:

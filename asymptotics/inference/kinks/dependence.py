@@ -26,7 +26,7 @@ from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.shapes import Shape, shape
 from asymptotics.inference.kinks.variances import noise_scales
 
-DOUBT = 0.25  # probability of positive dependence below which the noise counts as independent
+DOUBT = 0.2  # probability of positive dependence below which the noise counts as independent
 REFUTED = 0.01  # probability of independence below which even negative dependence is allowed for
 FEW_VALUES = 8  # of a repeated x: their means leave too little to show that noise is not shared
 NOISELESS = 1e-13  # share of the smaller model's RSS that rounding may leave to a perfect shape
@@ -79,9 +79,11 @@ class Dependence:
     def _modelled(self, along: Array, df: int, level: float) -> float:
         if not self.allowed_for:
             return 1.0
-        unit = along * self.scales / np.linalg.norm(along * self.scales)
         effects = np.array(
-            [m.variance * m.correlation.variance(unit) if m.correlation else 1 for m in self.models]
+            [
+                m.variance * m.correlation.variance(along) if m.correlation else 1
+                for m in self.models
+            ]
         ).clip(1e-6)
         weights, critical = [m.probability for m in self.models], fdtri(1, df, level)
 

@@ -13,17 +13,17 @@ from asymptotics.inference.kinks.sample import Sample
 
 # The odds are calibrated: they are about the least that hold the size at 8% (10% for 30 values),
 # since larger ones cost power on independent noise. benchmarks/kink_dependence.py measures both.
-SERIAL, LONG_SERIES = (
-    0.75,
-    55,
-)  # less by the square for fewer values, where a false alarm costs more
-WALK = 0.1  # beside the autoregressions near it: a random walk is what best imitates a kink
+SERIAL = 0.6
+LONG_SERIES = 66  # values: fewer get less in proportion, since a false alarm costs them more
+BURIED_SERIES = 175  # values that it takes to tell a drift beneath noise from a kink
+WALK = 0.25  # beside the autoregressions near it: a random walk is what best imitates a kink
+SHORT_WALK = 30  # rows: in fewer, a walk's residuals look independent more often
 SHARED = 1.5
 RARE = 0.03
 LARGEST_EFFECT = 10  # logarithm of the design effect of shared noise, which is uniform up to it
 LONGEST_SEASON = 60  # values of x
 EVEN = 0.1  # standard deviation of gaps of mean 1: months are even enough
-CLEAR = 3  # standard errors of the correlation between successive rows' x
+CLEAR = 3  # standard errors of an autocorrelation
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +58,7 @@ def families(sample: Sample, e: Array, loads: Array) -> Iterator[Family]:
     if sample.clusters is not None and 1 < (clusters := sample.cluster_count or 0) < n:
         chain = Chain(sample.clusters, np.ones(clusters), loads)
         yield _shared("noise shared within clusters", SHARED, chain)
-    if lags := range(2, min(count // 3, LONGEST_SEASON) + 1):
-        sums = along.sums(e[None])[0]
-        lag = max(lags, key=lambda lag: sums[lag:] @ sums[:-lag])
-        order = np.argsort(np.arange(count) % lag, kind="stable")
-        chain = Chain(np.argsort(order)[along.groups], np.where(order < lag, np.inf, 1), loads)
-        season = f"seasonal correlation, {lag} values of {name} apart"
-        odds = _serial_odds(along) / (2 * len(lags))
-        yield Family(season, odds, chain, lambda u: (_arcsine(u), None), (6,))
+    yield from _seasonal(name, along, e, loads)
     if _row_order_matters(sample, along.groups):
         chain, share = Chain(sample.rows, np.ones(n), loads), 1 if count == n else RARE
         yield from _serial("serial correlation in the order of the rows", chain, share)
@@ -84,19 +77,47 @@ def _along(sample: Sample, loads: Array) -> Chain:
 
 
 def _serial_odds(chain: Chain) -> float:
-    return SERIAL * min(len(chain.gaps) / LONG_SERIES, 1) ** 2
+    return SERIAL * min(len(chain.gaps) / LONG_SERIES, 1)
 
 
 def _serial(name: str, chain: Chain, share: float) -> Iterator[Family]:
     """An autoregression of order 1, a random walk, and either beneath noise of each row's own."""
     odds, size, walk = share * _serial_odds(chain), chain.sizes.mean(), 1 - 0.1 / len(chain.gaps)
-    yield Family(name, odds, chain, lambda u: (_arcsine(u), None), (8,))
-    yield Family(name, share * WALK, chain, lambda: (walk, None), ())
+    yield Family(name, odds, chain, _autoregression, (8,))
+    short = np.clip(SHORT_WALK / len(chain.groups), 1, 2) ** 2
+    yield Family(name, share * short * WALK, chain, lambda: (walk, None), ())
 
     def beneath_noise(u: float, v: float) -> tuple[float, float]:
         return _arcsine(math.sqrt(u)), (v / (1 - v)) ** 2 / math.sqrt(size)
 
-    yield Family(name, max(odds / 8, share * RARE), chain, beneath_noise, (4, 4))
+    buried = min(len(chain.gaps) / BURIED_SERIES, 1) ** 2 / 2
+    yield Family(name, buried * odds, chain, beneath_noise, (4, 4))
+
+
+def _seasonal(x_name: str, along: Chain, e: Array, loads: Array) -> Iterator[Family]:
+    """At the lag where the residuals agree most, once their agreement at lag 1 is taken out."""
+    count = len(along.gaps)
+    if not (lags := range(2, min(count // 3, LONGEST_SEASON) + 1)):
+        return
+    sums = along.sums(e[None])[0]
+    left = sums[1:] - _autocorrelation(sums, 1) * sums[:-1]
+    rho, lag = max((_autocorrelation(left, lag), lag) for lag in lags)
+    order = np.argsort(np.arange(count) % lag, kind="stable")
+    chain = Chain(np.argsort(order)[along.groups], np.where(order < lag, np.inf, 1), loads)
+    name = f"seasonal correlation, {lag} values of {x_name} apart"
+    odds = _serial_odds(along) / (4 * len(lags))  # the lags share it
+    yield Family(name, odds, chain, _autoregression, (6,))
+    if rho > CLEAR / math.sqrt(count):
+        both = Chain(along.groups, along.gaps, loads, Correlation(chain, rho, None))
+        yield Family(f"serial and {name}", odds, both, _autoregression, (8,))
+
+
+def _autocorrelation(series: Array, lag: int) -> float:
+    return float(series[lag:] @ series[:-lag] / (series @ series + np.finfo(float).tiny))
+
+
+def _autoregression(u: float) -> tuple[float, None]:
+    return _arcsine(u), None
 
 
 def _shared(name: str, odds: float, chain: Chain) -> Family:
@@ -120,4 +141,4 @@ def _row_order_matters(sample: Sample, groups: Index) -> bool:
     rises, falls = (np.count_nonzero(sign * np.diff(y) > 0) for sign in (1, -1))
     by_y = min(rises, falls) < 0.1 * len(y)
     by_x = (np.abs(np.diff(sample.rows)) == 1).all()
-    return not by_x and not by_y and abs(x[1:] @ x[:-1]) > CLEAR * (x @ x) / math.sqrt(len(x))
+    return not by_x and not by_y and abs(_autocorrelation(x, 1)) > CLEAR / math.sqrt(len(x))

@@ -84,7 +84,7 @@ class Likelihood:
         for centre in centres:
             white, determinant = family.at(centre).whitened_sums(self._sums)
             grams.append(self._within + white @ white.T)
-            determinants.append(determinant)
+            determinants.append(self._seasonal + determinant)
         stack, deviances, squares = np.array(grams), [], []
         for used in self._used:
             block = stack[:, used[:, None], used]
@@ -108,6 +108,8 @@ class Likelihood:
             blocks.append(np.vstack([shape.basis, left]) if refitted else left)
             self._used.append(np.r_[: len(blocks[0]), start : start + len(blocks[-1])])
         columns = np.vstack(blocks) / self.scales
-        self._chain, self._sums, self._gram = chain, chain.sums(columns), columns @ columns.T
+        self._chain, self._gram = chain, columns @ columns.T
+        columns, self._seasonal = chain.deseasoned(columns)
+        self._sums = chain.sums(columns)
         within = columns - chain.spread(self._sums)
         self._within = within @ within.T

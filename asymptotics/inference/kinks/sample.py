@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
@@ -66,7 +65,6 @@ class Sample:
         if len(set(names[2:])) < z.shape[1]:
             raise InputError("two covariates have the same name")
         w = None if weights is None else _checked_weights(weights, len(xs))
-        labels = None if cluster is None else _checked_labels(cluster, len(xs))
         order = _order(xs, ys, z, w)
         sample = cls(
             *(xs[order], ys[order], z[order]),
@@ -74,7 +72,7 @@ class Sample:
             axis=axis,
             rows=order,
             weights=None if w is None else w[order],
-            clusters=None if labels is None else pd.factorize(labels[order])[0],
+            clusters=None if cluster is None else _numbered(cluster, order),
         )
         sample._check_design(kinks)
         return sample
@@ -177,13 +175,18 @@ def _checked_weights(weights: ArrayLike, n: int) -> Array:
     return w
 
 
-def _checked_labels(cluster: ArrayLike, n: int) -> Index:
-    labels = np.asarray(cluster, dtype=object)
+def _numbered(cluster: ArrayLike, order: Index) -> Index:
+    """Clusters in the order in which x meets them, so that renaming them changes nothing."""
+    import pandas as pd
+
+    labels, n = np.asarray(cluster, dtype=object), len(order)
     if labels.shape != (n,):
         raise InputError(f"x has {n} values but the clusters have shape {labels.shape}")
-    codes = pd.factorize(labels)[0]
+    codes = pd.factorize(labels[order])[0]
     if codes.min() < 0:
-        raise InputError(f"cluster[{codes.argmin()}] is missing")
+        raise InputError(f"cluster[{order[codes < 0].min()}] is missing")
+    if not codes.any():
+        raise InputError("all rows are in one cluster: it takes several to measure the noise")
     return np.asarray(codes)
 
 

@@ -86,7 +86,7 @@ def significance(
     def under(correlation: Correlation | None, count: int) -> Array:
         def white(rows: Array) -> Array:
             scaled = rows / dependence.scales
-            return scaled if correlation is None else correlation.whiten(scaled)
+            return scaled if correlation is None else correlation.whitened(scaled)[0]
 
         null, places = orthonormal(white(basis)), sample.places(PLACES)
         directions = np.empty((len(places), len(e)))

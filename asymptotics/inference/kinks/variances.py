@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from asymptotics.arrays import Array
 
 CLEAR = 3.5  # standard errors of a rank correlation, for independent terms; these overlap
+QUIETEST = 0.2  # of the typical size: in quieter rows the slightest misfit would look like drift
 STEPS = 25  # of Fisher scoring
 
 
@@ -18,11 +18,11 @@ def noise_scales(x: Array, e: Array) -> Array:
     """
     # Rows with one x come sorted by y, which would make neighbours too much alike.
     e = e[np.lexsort([np.random.default_rng(0).random(len(x)), x])]
-    scores = ndtri(rankdata(x) / (len(x) + 1))
+    scores = ndtri(_ranks(x) / (len(x) + 1))
     terms = np.array([scores, scores**2])
     sizes, between = np.abs(np.diff(e)), (terms[:, 1:] + terms[:, :-1]) / 2
     between -= between.mean(axis=1, keepdims=True)
-    ranks = (rankdata(sizes) / len(x) - 0.5) * np.sqrt(12)
+    ranks = (_ranks(sizes) / len(x) - 0.5) * np.sqrt(12)
     shown = np.abs(between @ ranks) > CLEAR * np.linalg.norm(between, axis=1)
     if not shown.any():
         return np.ones(len(x))
@@ -32,4 +32,11 @@ def noise_scales(x: Array, e: Array) -> Array:
     for _ in range(STEPS):  # a gamma regression with the log link
         c += np.minimum(sizes * np.exp(-c @ design) - 1, 10) @ solver
     logs = c[1:] @ terms[shown]
-    return np.exp(logs - logs.mean())
+    scales = np.exp(logs - logs.max())
+    return np.maximum(scales / np.sqrt(np.mean(scales**2)), QUIETEST)
+
+
+def _ranks(values: Array) -> Array:
+    """Ties share their mean rank. Importing scipy.stats for it would take longer than the test."""
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[inverse]
