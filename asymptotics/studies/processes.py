@@ -95,7 +95,7 @@ class Worker:
 
     def __init__(self, pipe: connection.Connection, process: Any, environment: Any) -> None:
         self.pipe, self.process, self.environment = pipe, process, environment
-        self.busy, self.started, self.shown = True, None, dict[str, Any]()
+        self.busy, self.started, self.shown = True, None, dict[Any, Any]()
         self.guard = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", GUARD, str(process.pid)],
             stdin=subprocess.PIPE,
@@ -187,7 +187,8 @@ class Worker:
             case "stdout" | "stderr":
                 print(value, end="", file=getattr(sys, kind))
             case "warning":
-                warnings.warn_explicit(*value, registry=self.shown)
+                text, category, file, line = value
+                warnings.warn_explicit(text, category, file, line, registry=self.shown)
             case "done":
                 self.busy = False
             case "raised":

@@ -52,9 +52,9 @@ class Replay:
                 for call in again:
                     differing = self._differing(call, again[call], first[call])
                     unstable |= {FAILURE} if FAILURE in differing else differing
-        for (key, call), columns in changed.items():
+        for (key, number), columns in changed.items():
             if columns - unstable:
-                return f"its {min(columns - unstable)} at {place(key, call * self.width)}"
+                return f"its {min(columns - unstable)} at {place(key, number * self.width)}"
         return None
 
     def _run(self, calls: Iterator[Call], **options: Any) -> dict[Call, dict[int, Outcome]]:
@@ -93,7 +93,7 @@ class Replay:
         rows, chosen = [self.done[key][index].values for index in indices], []
         for name in dict.fromkeys(itertools.chain.from_iterable(rows)):
             column = np.array([row.get(name, np.nan) for row in rows])
-            chosen += [indices[np.nanargmax(column)], indices[np.nanargmin(column)]]
+            chosen += [indices[int(pick(column))] for pick in (np.nanargmax, np.nanargmin)]
         calls = dict.fromkeys(index // self.width for index in (*chosen, *indices[:more]))
         calls.pop(min(indices) // self.width, None)
         return list(calls)

@@ -100,7 +100,9 @@ class _Server:
         else:
             self.send("done", None)
 
-    def warn(self, message: Any, category: Any, filename: str, lineno: int, *_: Any) -> None:
+    def warn(
+        self, message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any
+    ) -> None:
         if os.getpid() == self.pid:
             self.send("warning", (str(message), category, filename, lineno))
 
