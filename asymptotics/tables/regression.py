@@ -55,11 +55,17 @@ def regression_data(
         if x is None and columns.holds_dates(table[name]):
             _left_out(name, "holds dates: name it with --x to use it", True, notes)
             continue
+        if x is None and identifiers.named_as_label(name):
+            _left_out(name, "looks like a label of the rows", True, notes)
+            continue
+        if x is not None:
+            columns.refuse_unreadable(table[name])
         column = _typed(table[name], notes)
         fault = _fault(column[target.notna()])
         if x is None:
             fault = fault or _label(column, alone=len(names) == 1)
         if not _left_out(name, fault, x is None, notes):
+            columns.refuse_unreadable(table[name])
             usable[name] = column
     complete = _complete_rows({response: target, **usable}, notes)
     blocks = {}
@@ -91,7 +97,6 @@ def _finite(column: pd.Series) -> pd.Series:
 
 def _typed(column: pd.Series, notes: list[str]) -> pd.Series:
     """Floats or text. A stray word among numbers is an error, not a reason to call them text."""
-    columns.refuse_unreadable(column)
     if column.dtype.kind == "M":
         origin = column.min()
         since = str(origin).removesuffix(" 00:00:00")
@@ -118,8 +123,6 @@ def _label(column: pd.Series, alone: bool) -> str | None:
     """Why a column should be an input only on request."""
     if column.isna().mean() > 0.5:
         return "is mostly missing"
-    if identifiers.named_as_label(column.name):
-        return "looks like a label of the rows"
     if column.dtype == float and not alone and identifiers.numbers_the_rows(column.dropna().array):
         return "numbers the rows"
     return None

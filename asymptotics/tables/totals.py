@@ -56,9 +56,9 @@ def find(body: pd.DataFrame, table: pd.DataFrame) -> dict[int, str]:
             found.update(np.flatnonzero(words == word).tolist())
     # The SD beside each group's mean is a summary too.
     for word in [*counts, *reversed(counts)] if found else []:
-        rows = np.flatnonzero(words == word) if counts[word] > 1 else []
+        rows = np.flatnonzero(words == word)
         beside = sum(k - 1 in found or k + 1 in found for k in rows)
-        if beside and beside == len(rows) and _is_label(word):
+        if 1 < beside == len(rows) and _is_label(word):
             found.update(map(int, rows))
     end = len(table)
     while end > 1 and (

@@ -91,6 +91,7 @@ def test_a_stored_study(command, tmp_path):
         (CLEAN.replace("\n1000,2,", "\n#DIV/0!,2,"), [], "row 10 is not a number"),
         (CLEAN.replace(".", ","), [], "more cells than the header"),
         ("n;error\n10;3,125\n20;2,250\n40;1,500\n", [], "ambiguous"),
+        ("n=100;n=1.000;n=10.000\n0,5;0,2;0,1\n0,6;0,3;0,1\n", [], "n=1.000 is ambiguous"),
         (CLEAN, ["--error", "loss"], "no column called 'loss'"),
         (CLEAN, ["--theory", "n^^2"], "cannot read the formula"),
         (CLEAN, ["--n-min", "5000"], "three sizes"),

@@ -125,6 +125,13 @@ def test_levels(read, cells, levels):
     assert "|".join(read(lines(cells))[0]["x"].fillna("")) == levels
 
 
+def test_a_fault_in_a_column_that_is_left_out_stops_nothing(read):
+    table = read("id,who,x,y\n950,a,3,1\n1.000,#REF!,1,5\n1.050,b,4,4\n990,c,1,2\n")[0]
+    assert regression_data(table, "y").inputs == ("x",)
+    with pytest.raises(InputError, match="row 3 is the spreadsheet's error #REF!"):
+        regression_data(table, "y", ["who"])
+
+
 def test_a_word_that_stands_for_missing_numbers_is_no_level(read):
     assert read("a,y\nnull,1\nu,null\nv,3\n")[0]["a"].isna().tolist() == [True, False, False]
 

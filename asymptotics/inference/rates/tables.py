@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymptotics.errors import InputError
 from asymptotics.inference.rates.samples import MARKED
-from asymptotics.tables import columns, levels
+from asymptotics.tables import columns, levels, numerals
 
 SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
 ERRORS = (
@@ -151,6 +151,9 @@ def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
     sizes = {name: float(match[2]) for name, match in found.items() if match}
     if len(sizes) < max(len(found), 3) or (np.diff(list(sizes.values())) == 1).all():
         raise InputError(f"choose the column of sample sizes with --n: {columns.listed(frame)}")
+    for name, match in found.items():
+        if match and (numeral := numerals.parse(match[2])) and numeral.ambiguous:
+            raise InputError(f"the size in {name} is ambiguous: is its point for thousands?")
     if "" in frame and not columns.holds_numbers(frame[""]) and not _counting(frame[""].tolist()):
         raise InputError(
             f"the rows are {columns.listed(frame[''])}: name that column and give --by"
