@@ -11,6 +11,7 @@ from scipy.signal import lfilter
 import asymptotics as asy
 from asymptotics.inference.kinks.analysis import examine
 from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.significance import significance
 from asymptotics.studies.seeds import derive, generator
 
 BURN_IN = 200
@@ -161,13 +162,18 @@ def samples(name, seed, reps, draw, kink=0.5, change=0):
         yield x, 1 + x + change / np.sqrt(len(x)) * np.maximum(x - kink, 0) + e, cluster
 
 
-def p_values(data, errors, draws=399):
-    """The p-value of `kink_test`, without the cost of its intervals. NaN is withheld."""
+def p_values(data, draws=399):
+    """The p-value of `kink_test`, without the cost of its intervals. NaN is withheld.
+
+    The second row has that of `errors="independent"`.
+    """
     found = []
     for seed, (x, y, cluster) in enumerate(data):
-        sample = Sample.of(x, y, cluster=cluster if errors == "robust" else None)
-        found.append(examine(sample, 1, errors, draws, seed).significance.p_value)
-    return np.array(found)
+        sample = Sample.of(x, y, cluster=cluster)
+        test, rng = examine(sample, 1, "robust", draws, seed), generator(derive(seed, "p-value"))
+        plain = significance(sample, (), "independent", test.dependence.ignored(), draws, rng)
+        found.append((test.significance.p_value, plain.p_value))
+    return np.transpose(found)
 
 
 def share(events):
@@ -178,33 +184,32 @@ def share(events):
 def sizes(designs, seed, reps):
     yield "Noise", "Rejects", "Withholds"
     for name, draw in designs.items():
-        p = p_values(samples(name, seed, reps, draw), "robust")
+        p, _ = p_values(samples(name, seed, reps, draw))
         yield name, share(p <= 0.05), share(np.isnan(p)) if np.isnan(p).any() else ""
 
 
-def size(seed, reps=2000):
+def size(seed, reps=1000):
     return sizes(CALIBRATED, seed, reps)
 
 
-def others(seed, reps=500):
+def others(seed, reps=200):
     return sizes(OTHERS, seed, reps)
 
 
-def power(seed, reps=500):
+def power(seed, reps=400):
     yield "Independent noise", "Kink", "Change", "Default", "Less that of `independent`"
     for name, draw, *bend in POWER:
-        data = list(samples(name, seed, reps, draw, *bend))
-        ours, plain = (p_values(data, errors) <= 0.05 for errors in ("robust", "independent"))
+        ours, plain = p_values(samples(name, seed, reps, draw, *bend)) <= 0.05
         yield name, *bend, share(ours), share(1.0 * ours - plain)
 
 
-def found(seed, reps=200):
+def found(seed, reps=100):
     yield "Noise", "Kink", "Change", "Default"
     for name, draw, *bend in DEPENDENT_POWER:
-        yield name, *bend, share(p_values(samples(name, seed, reps, draw, *bend), "robust") <= 0.05)
+        yield name, *bend, share(p_values(samples(name, seed, reps, draw, *bend))[0] <= 0.05)
 
 
-def coverage(seed, reps=200):
+def coverage(seed, reps=100):
     yield "Noise", "Change", "Kink", "Slope before", "Slope after"
     for name, draw, kink, change in COVERAGE:
         covered = []

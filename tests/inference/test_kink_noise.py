@@ -142,6 +142,14 @@ def test_the_jump_is_the_best_of_all_and_a_random_walk_has_none():
     assert sum(walk.summary.startswith("A jump") for walk in walks) <= 2
 
 
+def test_unequal_variances_are_not_taken_for_dependence():
+    rng, doubts = np.random.default_rng(0), []
+    for x in rng.random((20, 400)):
+        y = 2.5 * bend(x, 0.3) + rng.normal(0, 0.2 + 1.6 * x)
+        doubts.append(examine(Sample.of(x, y), 1, "robust", 99, 0).dependence.probability)
+    assert np.mean(doubts) < 0.25
+
+
 def test_a_file_sorted_by_y_is_not_taken_for_a_series():
     rng = np.random.default_rng(0)
     x = rng.random(100)

@@ -21,14 +21,15 @@ from asymptotics.inference.kinks.bends import tangents
 from asymptotics.inference.kinks.correlations import Correlation
 from asymptotics.inference.kinks.families import families, shared_at_each_x
 from asymptotics.inference.kinks.likelihood import Cell, Likelihood
-from asymptotics.inference.kinks.lines import BrokenLine, is_perfect
+from asymptotics.inference.kinks.lines import BrokenLine, best_line, is_perfect
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.shapes import Shape, shape
+from asymptotics.inference.kinks.shapes import Shape, broken, shape
 from asymptotics.inference.kinks.variances import noise_scales
 
 DOUBT = 0.2  # probability of positive dependence below which the noise counts as independent
 REFUTED = 0.01  # probability of independence below which even negative dependence is allowed for
 FEW_VALUES = 8  # of a repeated x: their means leave too little to show that noise is not shared
+HARD_TO_SEE = 30  # groups: among more, dependence goes unseen less often
 NOISELESS = 1e-13  # share of the smaller model's RSS that rounding may leave to a perfect shape
 MOST_MODELS, FEWEST_MODELS, MODEL_ROWS = 200, 3, 10**5  # kept; each costs time for every row
 
@@ -115,18 +116,26 @@ def weigh_dependence(
     if is_perfect(sample, fit) or min(one.rss for one in shapes) <= NOISELESS * null.rss:
         return Dependence(np.ones(n), e, sample.clusters)
     scales = noise_scales(sample.x, e)
-    found, loads = Dependence(scales, e, sample.clusters), sample.roots / scales
+    found = Dependence(scales, e, sample.clusters)
+    if np.ptp(scales):  # shapes fitted without them would leave a drift in the quiet rows
+        roots, sample = sample.roots, replace(sample, weights=(sample.roots / scales) ** 2)
+        fit = best_line(sample, len(fit.knots))
+        *rivals, null = (
+            shape(sample, one.name, one.basis / roots, one.parameters - len(one.basis))
+            for one in (*shapes[1:], null)
+        )
+        shapes = [broken(sample, fit, shapes[0].name), *rivals]
     if sample.clusters is None and len(sample.distinct) <= min(FEW_VALUES, n / 2):
         free = shape(sample, "tangents", np.array(tangents(sample.x, fit.knots)))
         only = np.append(0, np.full(len(shapes) + 1, -np.inf))
-        likelihood = Likelihood(sample.line, [free, *shapes, null], only, scales)
-        cells = likelihood.cells([shared_at_each_x(sample, loads)])
+        likelihood = Likelihood(sample.line, [free, *shapes, null], only)
+        cells = likelihood.cells([shared_at_each_x(sample, sample.roots)])
         models = _models(cells, softmax(likelihood.log_mass(cells)), sample)
         kind, gains = cells[0].family.name, _gains(likelihood, cells)
         return replace(found, models=models, description=kind, presumed=True, gains=gains)
     weights = [-(one.deviance + one.parameters * math.log(n)) / 2 for one in shapes]
-    likelihood = Likelihood(sample.line, [*shapes, null], np.append(weights, -np.inf), scales)
-    cells = likelihood.cells(list(families(sample, e / scales, loads)))
+    likelihood = Likelihood(sample.line, [*shapes, null], np.append(weights, -np.inf))
+    cells = likelihood.cells(list(families(sample, shapes[0].residuals, sample.roots)))
     shares = softmax(np.append(likelihood.log_mass(cells), logsumexp(weights)))
     shares, independent = shares[:-1], float(shares[-1])
     positive = shares @ [cell.family.at(cell.centre).rho >= 0 for cell in cells]
@@ -158,7 +167,8 @@ def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model
     for index, share in zip(chosen, times / count * shares.sum(), strict=True):
         correlation = cells[index].family.at(cells[index].centre)
         # Dependence that goes unseen uses up part of the 5%, so what is seen is tested more
-        # strictly: twice as strictly for a random walk. Named clusters cannot go unseen.
-        strictness = max(correlation.persistence, 0) ** 2 * (sample.clusters is None)
+        # strictly: twice as strictly for a short random walk. Named clusters cannot go unseen.
+        unseen = min(HARD_TO_SEE / len(correlation.chain.gaps), 1) * (sample.clusters is None)
+        strictness = unseen * max(correlation.persistence, 0) ** 2
         models.append(Model(float(share), correlation, cells[index].variance, 1 + strictness))
     return tuple(models)

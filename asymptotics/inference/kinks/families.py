@@ -15,10 +15,10 @@ from asymptotics.inference.kinks.sample import Sample
 # since larger ones cost power on independent noise. benchmarks/kink_dependence.py measures both.
 SERIAL = 0.6
 LONG_SERIES = 66  # values: fewer get less in proportion, since a false alarm costs them more
-BURIED_SERIES = 175  # values that it takes to tell a drift beneath noise from a kink
+BURIED_SERIES = 150  # values that it takes to tell a drift beneath noise from a kink
 WALK = 0.25  # beside the autoregressions near it: a random walk is what best imitates a kink
-SHORT_WALK = 30  # rows: in fewer, a walk's residuals look independent more often
-SHARED = 1.5
+SHORT_SERIES = 30  # rows with those odds: the fewer, the more often a walk looks independent
+SHARED = 1.2
 RARE = 0.03
 LARGEST_EFFECT = 10  # logarithm of the design effect of shared noise, which is uniform up to it
 LONGEST_SEASON = 60  # values of x
@@ -84,13 +84,13 @@ def _serial(name: str, chain: Chain, share: float) -> Iterator[Family]:
     """An autoregression of order 1, a random walk, and either beneath noise of each row's own."""
     odds, size, walk = share * _serial_odds(chain), chain.sizes.mean(), 1 - 0.1 / len(chain.gaps)
     yield Family(name, odds, chain, _autoregression, (8,))
-    short = np.clip(SHORT_WALK / len(chain.groups), 1, 2) ** 2
+    short = min(SHORT_SERIES / len(chain.groups), 2) ** 2
     yield Family(name, share * short * WALK, chain, lambda: (walk, None), ())
 
     def beneath_noise(u: float, v: float) -> tuple[float, float]:
-        return _arcsine(math.sqrt(u)), (v / (1 - v)) ** 2 / math.sqrt(size)
+        return _arcsine(math.sqrt(u)), v / (1 - v) / math.sqrt(size)
 
-    buried = min(len(chain.gaps) / BURIED_SERIES, 1) ** 2 / 2
+    buried = min(len(chain.gaps) / BURIED_SERIES, 1) ** 2 / 3
     yield Family(name, buried * odds, chain, beneath_noise, (4, 4))
 
 

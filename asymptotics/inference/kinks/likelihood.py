@@ -36,13 +36,13 @@ class Cell:
 
 
 class Likelihood:
-    """For `shapes` beside the straight `line`, and rows whose noise has these `scales`.
+    """For `shapes` beside the straight `line`.
 
     `weights` are the shapes' log-probabilities under independence.
     """
 
-    def __init__(self, line: Array, shapes: Sequence[Shape], weights: Array, scales: Array):
-        self.line, self.shapes, self.weights, self.scales = line, shapes, weights, scales
+    def __init__(self, line: Array, shapes: Sequence[Shape], weights: Array):
+        self.line, self.shapes, self.weights = line, shapes, weights
         self._chain: Chain | None = None
 
     def cells(self, families: Sequence[Family]) -> list[Cell]:
@@ -90,7 +90,7 @@ class Likelihood:
             block = stack[:, used[:, None], used]
             fitted = np.linalg.slogdet(block[:, :-1, :-1])[1]
             squares.append(np.linalg.slogdet(block)[1] - fitted)
-            df = len(self.scales) - len(used) + 1
+            df = self.line.shape[1] - len(used) + 1
             deviances.append(determinants + fitted + df * squares[-1])
         prior = math.log(family.odds * math.prod(widths))
         log_odds = prior + (np.transpose(deviances)[0] - np.transpose(deviances)[1:]) / 2
@@ -107,7 +107,7 @@ class Likelihood:
             left = shape.residuals[None] / math.sqrt(shape.rss)
             blocks.append(np.vstack([shape.basis, left]) if refitted else left)
             self._used.append(np.r_[: len(blocks[0]), start : start + len(blocks[-1])])
-        columns = np.vstack(blocks) / self.scales
+        columns = np.vstack(blocks)
         self._chain, self._gram = chain, columns @ columns.T
         columns, self._seasonal = chain.deseasoned(columns)
         self._sums = chain.sums(columns)
