@@ -51,7 +51,6 @@ from .inference.orders import conditions_table as conditions_table
 from .inference.orders import decay_exponent as decay_exponent
 from .inference.orders import n as n
 from .inference.probabilities import tends_to_one as tends_to_one
-from .inference.proofs import Step as Step
 from .inference.proofs import counterexample as counterexample
 from .inference.proofs import disprove as disprove
 from .inference.proofs import prove as prove
@@ -74,6 +73,7 @@ from .inference.relu.scans import spike_gain as spike_gain
 from .inference.relu.scores import ScoreSupremum as ScoreSupremum
 from .inference.selection.select import select_hidden_nodes as select_hidden_nodes
 from .inference.selection.selection import Selection as Selection
+from .inference.steps import Step as Step
 from .inference.suprema import GaussianProcess as GaussianProcess
 from .inference.witness_curves import CurveOrders as CurveOrders
 from .inference.witness_curves import curve_orders as curve_orders

@@ -31,7 +31,7 @@ def check(
     var
         A variable's range: x=0..1, "x=(0, 1]", x=0..inf or n=1..9:int. One for each variable.
     given
-        A condition on the variables, such as "x <= y".
+        A condition on the variables, such as "x <= y" or "x + y = 1".
     seconds
         The time limit on the search and the proofs together.
     seed
@@ -53,6 +53,7 @@ def check(
         "claim": result.claim,
         "summary": result.summary,
         "unexamined": result.unexamined,
+        "trusted": result.trusted,
         "tightest": result.tightest,
         "exact_point": {name: exact(value) for name, value in result.exact_point.items()},
         "best_constant": result.best_constant,

@@ -39,24 +39,18 @@ def exponent(
     out
         A folder for index.html, with the plot, and results.json.
     """
-    import sympy
-
-    from asymptotics.inference.exponents import lojasiewicz_exponent
+    from asymptotics.inference.exponents import of_formula
     from asymptotics.inference.formulas import parse
-    from asymptotics.inference.lojasiewicz.expressions import EXACT_DIGITS
-    from asymptotics.inference.time_limit import OutOfTime, time_limit
     from asymptotics.reporting import Formula, Text
     from asymptotics.reporting.report import Page
+    from asymptotics.studies.processes import OutOfTime, streamed
 
     prepare(out, pdf)
     f, d = parse(function), parse(distance) if distance else None
-    symbols = {name: sympy.Symbol(name, real=True) for name in f.variables | (d or f).variables}
     zero = {name: parse(text).constant(name) for name, text in assignments(at).items()}
     read = Formula(f"f = {f.latex()}")
     try:
-        with time_limit(seconds):
-            expression, apart = f.to_sympy(symbols, EXACT_DIGITS), d and d.to_sympy(symbols)
-            result = lojasiewicz_exponent(expression, zero, distance=apart, seed=seed)
+        [result] = streamed(of_formula, f, zero, d, seed, seconds=seconds)
     except OutOfTime:
         summary = f"Inconclusive: the search did not finish within the limit of {seconds:g} s."
         unknown = {

@@ -4,7 +4,7 @@
 follows as r → 0. Whatever it finds is a curve, and so a lower bound on ν.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral, Real
@@ -20,6 +20,7 @@ from asymptotics.inference.lojasiewicz.networks import RiskLandscape
 from asymptotics.inference.lojasiewicz.readings import Finding
 from asymptotics.inference.lojasiewicz.results import Exponent
 from asymptotics.inference.lojasiewicz.search import search
+from asymptotics.inference.terms import Term
 from asymptotics.networks.optimal import MOST_NODES
 from asymptotics.networks.risk import Quadrature
 from asymptotics.networks.tanh import TanhNetwork
@@ -64,6 +65,19 @@ def lojasiewicz_exponent(
             f"f must be a sympy expression or a torch function, not {type(f).__name__}"
         )
     return plan.function(f, at, distance)
+
+
+def of_formula(
+    f: Term, at: Mapping[str, Any], distance: Term | None, seed: int
+) -> Iterator[Exponent]:
+    """The exponent of a parsed formula, as the one item of a task for a worker."""
+    symbols = {
+        name: sympy.Symbol(name, real=True) for name in f.variables | (distance or f).variables
+    }
+    expression = f.to_sympy(symbols, expressions.EXACT_DIGITS)
+    yield lojasiewicz_exponent(
+        expression, at, distance=distance and distance.to_sympy(symbols), seed=seed
+    )
 
 
 def risk_exponent(

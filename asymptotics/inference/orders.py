@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from asymptotics.inference.inequalities.limits import tends_to
 from asymptotics.reporting import Table
 from asymptotics.reporting.document import Badge
 
@@ -15,8 +16,10 @@ n = sympy.Symbol("n", positive=True)
 
 @lru_cache(maxsize=256)
 def limit(sequence: Any) -> sympy.Expr:
+    """sympy's limit, or NaN if the sequence's far terms contradict it."""
     expression = sympy.sympify(sequence, strict=True)
-    return sympy.limit(sympy.powdenest(expression, force=True), n, sympy.oo)
+    value = sympy.limit(sympy.powdenest(expression, force=True), n, sympy.oo)
+    return sympy.nan if tends_to(expression, n, sympy.oo, -1, value) is False else value
 
 
 def decay_exponent(sequence: Any) -> sympy.Expr:

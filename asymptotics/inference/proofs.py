@@ -1,71 +1,115 @@
-"""Proofs whose every algebraic step is checked exactly, and exact counterexamples."""
+"""Proofs whose every step is checked exactly, and exact counterexamples."""
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import sympy
 
-from asymptotics.errors import InputError
+from asymptotics.inference.cross_checks import Workings
 from asymptotics.inference.evidence import Evidence, Verdict
-from asymptotics.inference.signs import is_nonnegative, is_positive
-from asymptotics.inference.terms import meant
+from asymptotics.inference.implication import Fact, follows
+from asymptotics.inference.signs import sign_of
+from asymptotics.inference.steps import FAILING, Step, check_relation
 from asymptotics.reporting import Block, Formula, Text
 
-FAILING = {"<=": [1], "<": [0, 1], "=": [-1, 1], ">": [-1, 0], ">=": [-1]}  # signs of left − right
+NO_GOAL = "The steps check, but no goal was given as a formula, so they are not shown to imply it."
 
 
-@dataclass(frozen=True)
-class Step:
-    """`left` stands in `relation` (=, <=, >=, < or >) to `right`, under the hypotheses `given`."""
+def prove(
+    steps: Sequence[Step],
+    summary: str,
+    trusted: Sequence[str] = (),
+    *,
+    goal: Any = None,
+    given: Any = (),
+) -> Evidence:
+    """Check that each step holds, and that together they imply the goal.
 
-    why: str
-    left: Any
-    relation: str
-    right: Any
-    given: Sequence[sympy.Rel] = field(default=(), kw_only=True)
+    A step may follow from its own hypotheses, or from earlier steps. The goal must be a sum of
+    non-negative multiples of the steps, the hypotheses and their products in pairs. A step counts
+    towards it only if its own hypotheses follow from the goal's and from earlier steps.
 
-    def __post_init__(self) -> None:
-        _check_relation(self.relation)
+    Parameters
+    ----------
+    steps
+        The lines of the proof.
+    summary
+        The finding in one sentence, for when the proof checks.
+    trusted
+        What leads from the goal to the claim in words, such as an induction.
+    goal
+        Text such as "(a + b)^2 <= 2(a^2 + b^2)", a sympy relation, a `Step`, or a list of them.
+    given
+        Hypotheses of the goal and of every step, as text or sympy relations.
 
-    def holds(self) -> bool:
-        left, right = _exact(self.left), _exact(self.right)
-        if any(side.has(sympy.nan, sympy.zoo, sympy.AccumBounds) for side in (left, right)):
-            return False
-        difference = left - right if ">" in self.relation else right - left
-        if self.relation == "=":
-            return left == right or sympy.expand(difference) == 0 or sympy.simplify(difference) == 0
-        return (is_nonnegative if "=" in self.relation else is_positive)(difference, self.given)
+    Returns
+    -------
+    `proved`; `supported` if there is no goal; else `inconclusive`: a bad proof refutes nothing.
 
-    def latex(self) -> str:
-        sign = {"<=": r"\le", ">=": r"\ge"}.get(self.relation, self.relation)
-        return f"{sympy.latex(self.left)} {sign} {sympy.latex(self.right)}"
-
-
-def prove(steps: Sequence[Step], summary: str, trusted: Sequence[str] = ()) -> Evidence:
-    """Proved if every step checks, and otherwise inconclusive: a bad proof refutes nothing."""
-    checked = [step.holds() for step in steps]
+    Examples
+    --------
+    >>> a, b = sympy.symbols("a b", real=True)
+    >>> steps = [Step("A square is not negative.", (a - b) ** 2, ">=", 0)]
+    >>> prove(steps, "It holds.", goal="(a + b)^2 <= 2(a^2 + b^2)").verdict
+    'proved'
+    """
+    sides = [side for step in steps for side in (step.left, step.right, *step.given)]
+    symbols = {x.name: x for side in sides for x in getattr(side, "free_symbols", ())}
+    common = [_hypothesis(each) for each in Step.read(_undecided(given), symbols)]
+    steps, goals = (
+        [replace(step, given=(*step.given, *common)) for step in part]
+        for part in (steps, [] if goal is None else Step.read(goal, symbols))
+    )
     details: list[Block] = []
-    for number, (step, holds) in enumerate(zip(steps, checked, strict=True), start=1):
-        note = "checked exactly" if holds else "NOT CONFIRMED"
-        details.append(Text(f"Step {number} ({note}). {step.why}"))
+    for each in goals:
+        details += [Text(f"Goal{each.scope()}. {each.why}".strip()), Formula(each.latex())]
+    checked, faults, relied = list[Step](), list[str](), [*trusted]
+    for number, step in enumerate(steps, start=1):
+        exact = not step.obstacle and (step.by_algebra or _implied(step, checked))
+        proof = None if exact or step.obstacle else step.by_intervals
+        if holds := exact or proof is not None:
+            checked.append(step)
+            relied += [*step.trusted(), *(proof.trusted if proof else ())]
+        else:
+            faults.append(_fault(f"Step {number} could not be confirmed", step))
+        note = "checked exactly" + ", and by numbers" * bool(step.workings.confirmed)
+        details.append(Text(f"Step {number} ({note if holds else 'NOT CONFIRMED'}). {step.why}"))
         details += [] if step.left == step.right else [Formula(step.latex())]
-    numbers = {"steps": len(steps), "steps_checked": sum(checked)}
-    if steps and all(checked):
-        return Evidence(Verdict.PROVED, summary, numbers, details, trusted)
-    failed = f"Step {checked.index(False) + 1} could not be confirmed." if steps else "No steps."
-    return Evidence(Verdict.INCONCLUSIVE, failed, numbers, details)
+    for each in [] if faults else goals:
+        if each.obstacle or not _implied(each, checked):
+            faults.append(_fault("The steps were not shown to imply the goal", each))
+        relied += each.trusted()
+    numbers = {"steps": len(steps), "steps_checked": len(checked)}
+    if faults or not steps:
+        return Evidence(Verdict.INCONCLUSIVE, [*faults, "No steps."][0], numbers, details)
+    verdict = Verdict.PROVED if goals else Verdict.SUPPORTED
+    details += [] if goals else [Text(NO_GOAL)]
+    return Evidence(verdict, summary, numbers, details, list(dict.fromkeys(relied)))
 
 
-def disprove(steps: Sequence[Step], summary: str, example: Evidence | None = None) -> Evidence:
-    """Refuted if every step of a proof of the opposite checks. An `example` is shown first."""
-    proof = prove(steps, summary)
+def disprove(
+    steps: Sequence[Step],
+    summary: str,
+    example: Evidence | None = None,
+    *,
+    goal: Any = None,
+    given: Any = (),
+) -> Evidence:
+    """Refute a claim by proving a `goal` that contradicts it, as `prove` does.
+
+    With no goal, the `example` must itself be a refutation, such as a `counterexample`. It is
+    shown first.
+    """
+    proof = prove(steps, summary, goal=goal, given=given)
     if not proof.verdict.holds:
         return proof
+    if proof.verdict is not Verdict.PROVED and not (example and example.verdict is Verdict.REFUTED):
+        return proof.undecided(NO_GOAL)
     shown = [Text(example.summary), *example.details] if example else []
     numbers = {**proof.numbers, **(example.numbers if example else {})}
-    return Evidence(Verdict.REFUTED, summary, numbers, [*shown, *proof.details])
+    return Evidence(Verdict.REFUTED, summary, numbers, [*shown, *proof.details], proof.trusted)
 
 
 def counterexample(
@@ -73,13 +117,16 @@ def counterexample(
 ) -> Evidence | None:
     """Refute `left relation right` at the first combination of exact `values` where it fails.
 
-    `sides(**point)` returns (left, right) as exact sympy numbers.
+    `sides(**point)` returns (left, right) as exact sympy numbers. None means that none fails.
+
+    >>> counterexample(lambda n: (n**2, 2**n), "<=", n=range(1, 6)).summary
+    'It fails at n = 3, by 1.'
     """
-    _check_relation(relation)
+    check_relation(relation)
     for combination in itertools.product(*values.values()):
-        point = dict(zip(values, combination, strict=True))
-        left, right = map(_exact, sides(**point))
-        if (sign := sympy.sign(left - right)) in FAILING[relation]:
+        point, workings = dict(zip(values, combination, strict=True)), Workings()
+        left, right = (workings.exact(side).doit() for side in sides(**point))
+        if (sign := sign_of(left - right)) in FAILING[relation] and not workings.contradicted:
             where = ", ".join(f"{name} = {value}" for name, value in point.items())
             shown = [
                 sympy.latex(side) + ("" if side.is_Integer else rf" \approx {side.evalf(6)}")
@@ -89,21 +136,42 @@ def counterexample(
                 Verdict.REFUTED,
                 f"It fails at {where}, by {abs(float(left - right)):.3g}.",
                 {name: str(value) for name, value in point.items()},
-                [Formula({1: " > ", 0: " = ", -1: " < "}[sign].join(shown))],
+                [Formula({1: " > ", 0: " = ", -1: " < "}[sign or 0].join(shown))],
+                [f"${each}$, as sympy finds." for each in workings.unchecked],
             )
     return None
 
 
-def _check_relation(relation: str) -> None:
-    if relation not in FAILING:
-        raise InputError(f"the relation must be one of {', '.join(FAILING)}, not {relation!r}")
+def _undecided(given: Any) -> list[Any]:
+    """sympy makes a hypothesis True if it follows from the symbols' assumptions."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [each for each in listed if each is not sympy.true]
 
 
-def _exact(side: Any) -> sympy.Expr:
-    """Worked out, with each float as the fraction it stands for: round-off must decide nothing."""
-    try:
-        value = sympy.sympify(side, strict=True)
-    except sympy.SympifyError as error:
-        raise InputError(f"a side must be a number or a sympy expression, not {side!r}") from error
-    fractions = {x: sympy.Rational(meant(float(x))) for x in value.atoms(sympy.Float)}
-    return value.xreplace(fractions).doit()
+def _hypothesis(step: Step) -> sympy.Rel:
+    sign = "==" if step.relation == "=" else step.relation
+    return sympy.Rel(sympy.S(step.left).doit(), sympy.S(step.right).doit(), sign)
+
+
+def _fault(lead: str, step: Step) -> str:
+    return f"{lead}: {step.obstacle}." if step.obstacle else f"{lead}."
+
+
+def _implied(goal: Step, steps: Sequence[Step]) -> bool:
+    facts: list[Fact] = [fact for each in Step.read(goal.hypotheses, {}) for fact in each.facts]
+
+    def met(hypothesis: sympy.Rel) -> bool:
+        if hypothesis in goal.hypotheses:
+            return True
+        (alone,) = Step.read(hypothesis, {})
+        derived = bool(alone.facts) and all(follows(fact, facts) for fact in alone.facts)
+        return derived or replace(alone, given=goal.given).by_algebra
+
+    for step in steps:
+        if all(map(met, step.hypotheses)):
+            if (step.setting.sides, step.relation) == (goal.setting.sides, goal.relation):
+                return True
+            facts += step.facts
+    if not goal.facts:
+        return goal.by_algebra
+    return any(all(follows(fact, facts) for fact in form) for form in goal.forms)

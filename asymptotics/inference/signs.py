@@ -5,6 +5,10 @@ from collections.abc import Sequence
 import sympy
 
 from asymptotics.errors import InputError
+from asymptotics.inference.inequalities.anchors import AnchoredEnclosures
+from asymptotics.inference.inequalities.enclosures import Enclosures
+from asymptotics.inference.inequalities.intervals import Undefined
+from asymptotics.inference.inequalities.statement import DIGITS
 
 MAX_RADICALS = 4
 
@@ -15,7 +19,39 @@ def is_nonnegative(expression: sympy.Expr, given: Sequence[sympy.Rel] = ()) -> b
 
 def is_positive(expression: sympy.Expr, given: Sequence[sympy.Rel] = ()) -> bool:
     expression = _assuming(expression, given)
-    return bool(expression.is_positive or _factored(sympy.expand(expression))[0].is_positive)
+    return bool(
+        _signed(expression).is_positive
+        or _signed(_factored(sympy.expand(expression))[0]).is_positive
+    )
+
+
+def sign_of(number: sympy.Expr) -> int | None:
+    """By an enclosure, or exactly where it is 0. None if neither shows it."""
+    if number.is_Rational or number.is_infinite:
+        return int(sympy.sign(number)) if number.is_extended_real else None
+    for arithmetic in (Enclosures(DIGITS[0]), AnchoredEnclosures(DIGITS[1])):
+        try:
+            enclosure = arithmetic.interval(arithmetic.number(number))
+        except Undefined:
+            continue
+        except (InputError, KeyError):  # a function that is not on our list, or a symbol
+            return None
+        if not enclosure.has_zero:
+            return 1 if enclosure.low > 0 else -1
+    return 0 if sympy.simplify(number) == 0 else None
+
+
+def _signed(expression: sympy.Expr) -> sympy.Expr:
+    """Each irrational constant as an unknown of its sign, which sympy would guess from digits."""
+    if expression.is_Rational or expression.is_Symbol or not isinstance(expression, sympy.Expr):
+        return expression
+    if expression.is_number:
+        sign = sign_of(expression)
+        return sympy.Dummy() if sign is None else sign * sympy.Dummy(positive=True)
+    if expression.is_Add:
+        constant, rest = expression.as_independent(*expression.free_symbols, as_Add=True)
+        return sympy.Add(*map(_signed, (constant, *sympy.Add.make_args(rest))))
+    return expression.func(*map(_signed, expression.args)) if expression.args else expression
 
 
 def factors(expression: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
@@ -25,15 +61,11 @@ def factors(expression: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
 
 
 def _assuming(expression: sympy.Expr, given: Sequence[sympy.Rel]) -> sympy.Expr:
-    """Each hypothesis `a <= b` (or `a >= b`) is used by putting b ∓ slack in the place of a."""
+    """Each hypothesis `a <= b` (or >=, or =) is used by putting b ∓ slack in the place of a."""
     for hypothesis in given:
-        if hypothesis is sympy.true:  # it already follows from the symbols' assumptions
-            continue
-        if not isinstance(hypothesis, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
-            raise InputError(f"a hypothesis must be an inequality that can hold, not {hypothesis}")
-        strict = isinstance(hypothesis, sympy.Lt | sympy.Gt)
+        strict = "=" not in hypothesis.rel_op
         slack = sympy.Dummy(positive=True) if strict else sympy.Dummy(nonnegative=True)
-        sign = 1 if hypothesis.lhs == hypothesis.gts else -1
+        sign = {"<": -1, "=": 0, ">": 1}[hypothesis.rel_op[0]]
         expression = expression.subs(hypothesis.lhs, hypothesis.rhs + sign * slack)
     return expression
 
@@ -50,12 +82,12 @@ def _factored(expression: sympy.Expr) -> tuple[sympy.Expr, dict[sympy.Dummy, sym
 
 
 def _nonnegative(expression: sympy.Expr, radicals: int) -> bool:
-    if expression.is_nonnegative:
+    if _signed(expression).is_nonnegative:
         return True
     expanded = sympy.expand(expression)
-    if sympy.Add(*[c * m for m, c in _terms(expanded).items()]).is_nonnegative:
+    if _signed(sympy.Add(*[c * m for m, c in _terms(expanded).items()])).is_nonnegative:
         return True
-    if _factored(expanded)[0].is_nonnegative:
+    if _signed(_factored(expanded)[0]).is_nonnegative:
         return True
     return radicals > 0 and _by_squaring(expanded, radicals - 1)
 

@@ -72,6 +72,14 @@ class Term:
     def nodes(self) -> list["Term"]:
         return [self, *(node for part in self.parts for node in part.nodes())]
 
+    def substituted(self, values: Mapping[str, "Term"]) -> "Term":
+        if self.head == "name":
+            return values.get(self.text, self)
+        parts = [part.substituted(values) for part in self.parts]
+        if self.head in SERIES:
+            parts[0] = self.parts[0].substituted({**values, self.text: Term("name", (), self.text)})
+        return Term(self.head, tuple(parts), self.text)
+
     def fold(self, operations: Mapping[str, Callable[..., Any]]) -> Any:
         """From the leaves up. A sum or product is handed whole to the operation "series"."""
         if self.head in SERIES:
@@ -136,6 +144,8 @@ class Term:
     def from_sympy(cls, expression: Any) -> "Term":
         import sympy
 
+        if hasattr(expression, "as_term"):
+            return expression.as_term()
         if expression.is_Float:
             size = f"{abs(float(expression)):.12g}"
             expression = sympy.Rational(meant(float(expression)))

@@ -1,6 +1,4 @@
-import sys
-from contextlib import suppress
-
+import flint
 import mpmath
 import numpy as np
 import pytest
@@ -8,16 +6,12 @@ import sympy
 
 import asymptotics as asy
 from asymptotics.inference.formulas import parse
-from asymptotics.inference.inequalities import algebra
-from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
+from asymptotics.inference.inequalities import algebra, bisection
 from asymptotics.inference.inequalities.ranges import as_range
 from asymptotics.inference.inequalities.statement import Inequality, Statement
 from asymptotics.inference.inequalities.subdivision import by_subdivision
-from asymptotics.inference.terms import FUNCTIONS
-from asymptotics.inference.time_limit import OutOfTime, time_limit
+from asymptotics.studies.processes import OutOfTime
 from tests.inference.inequality_cases import FALSE, NEAR_MISSES, TEXTBOOK, TRUE
-
-CALLS = ["binomial(4, x)" if name == "binomial" else f"{name}(x)" for name in FUNCTIONS]
 
 
 @pytest.mark.parametrize(("claim", "ranges"), TRUE, ids=[claim for claim, _ in TRUE])
@@ -43,6 +37,7 @@ def test_no_prover_accepts_a_false_one_even_without_the_search(claim, ranges, mo
     statement = Statement(*Inequality.read(claim), spans)
     assert not algebra.by_algebra(statement, tied=True)
     assert not by_subdivision(statement, {})
+    assert bisection.bisect(statement).left
 
 
 def in_x(claim, span):
@@ -69,20 +64,6 @@ def test_a_proof_passes_singular_ends_and_finds_where_the_sides_meet(claim, span
     assert asy.check(claim, x=span, seconds=60).verdict == "proved"
 
 
-@pytest.mark.parametrize("text", [*CALLS, "x^3", "x^-2", "x^x", "2^x"])
-def test_enclosures_hold_every_value(text):
-    rng, intervals, term, enclosed = np.random.default_rng(0), Intervals(20), parse(text), 0
-    for low, high in np.sort(rng.uniform(-1.5, 3, (60, 2))):
-        try:
-            values = intervals.enclose(term, {"x": intervals.iv.mpf([low, high])})
-        except Undefined:
-            continue
-        exact, enclosed = term.evaluate({"x": np.linspace(low, high, 50)}), enclosed + 1
-        margin = 1e-12 * (1 + np.abs(exact).max())
-        assert values.a - margin <= exact.min() and exact.max() <= values.b + margin
-    assert enclosed >= 3
-
-
 def test_ends_may_be_open_and_witnesses_are_small():
     assert asy.check("x^2 < x", x="0..1").witness == {"x": 0}
     assert asy.check("x^2 < x", x="0<..1").witness == {"x": 1}
@@ -93,8 +74,7 @@ def test_ends_may_be_open_and_witnesses_are_small():
 
 def test_sides_that_agree_to_every_digit_near_an_open_end_do_not_stall_the_search():
     statement = in_x("(sin(x)/x)^2 + tan(x)/x > 2", "(0, pi/2)")
-    with time_limit(10):
-        assert statement.at({"x": sympy.Rational(1, 10**300)}).truth == "unknown"
+    assert statement.at({"x": sympy.Rational(1, 10**300)}).truth == "unknown"
 
 
 def test_the_best_constant_and_the_tightest_point():
@@ -136,14 +116,14 @@ def test_a_python_float_means_the_fraction_that_it_rounds():
     assert asy.check(lambda x: x * (1 - x) ** 2 <= 4 / 27, x="0..1").verdict == "proved"
 
 
-def test_every_length_is_searched_before_any_is_proved(monkeypatch):
+def test_every_length_is_searched_before_any_is_proved(monkeypatch, in_process):
     monkeypatch.setattr(algebra, "by_algebra", None)
     vectors = asy.Vector([2, 3, 5])
     result = asy.check(lambda x: abs(x).sum() <= 2 * sympy.sqrt(x @ x), x=vectors, seconds=60)
     assert len(result.witness) == 5
 
 
-def test_a_proof_that_runs_out_of_time_leaves_the_verdict_to_the_search(monkeypatch):
+def test_a_proof_that_runs_out_of_time_leaves_the_verdict_to_the_search(monkeypatch, in_process):
     def endless(*_, **__):
         raise OutOfTime
 
@@ -185,16 +165,19 @@ def test_a_range_or_a_length_of_the_wrong_kind_is_refused():
         asy.Vector(2.5)
 
 
-def test_a_time_limit_that_a_library_swallows_still_counts():
-    with pytest.raises(OutOfTime), time_limit(0.01), suppress(BaseException):
-        while True:
-            sympy.expand(POSITIVE)
+def test_the_time_limit_stops_one_long_integer_operation(command):
+    result = command("exponent", "x^2 + y^2", "--seconds", 0.001, "--json").json
+    assert result["finding"] == "inconclusive"
+    # Expanding the first lengths takes sympy far longer than any test may run.
+    n, k, x = sympy.symbols("n k x")
+    huge = sympy.Sum(sympy.factorial(10**9 * k) * x, (k, 1, n))
+    assert asy.check(huge <= 1, n="1..3:int", x="0..1", seconds=0.5).verdict == "inconclusive"
 
 
 def test_running_out_of_time_is_inconclusive_and_leaves_no_trace():
-    before = sys.gettrace(), mpmath.mp.dps, mpmath.iv.dps
+    before = mpmath.mp.dps, flint.ctx.prec
     assert asy.check("sin(x) <= x", x="0..1", seconds=1e-4).verdict == "inconclusive"
-    assert before == (sys.gettrace(), mpmath.mp.dps, mpmath.iv.dps)
+    assert before == (mpmath.mp.dps, flint.ctx.prec)
 
 
 def test_the_commands(command, tmp_path):

@@ -4,8 +4,9 @@ import sympy
 
 import asymptotics as asy
 from asymptotics.inference.formulas import parse
-from asymptotics.inference.inequalities.anchors import AnchoredIntervals
-from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
+from asymptotics.inference.inequalities.anchors import AnchoredEnclosures
+from asymptotics.inference.inequalities.enclosures import Enclosures
+from asymptotics.inference.inequalities.intervals import Undefined
 from asymptotics.inference.inequalities.results import backed, sides
 from asymptotics.inference.inequalities.statement import Bounds
 
@@ -40,18 +41,19 @@ def test_a_failure_hidden_by_cancellation_is_found(claim, span):
         ("sin(n + exp(-n^2)) <= sin(n)", {"n": "150..160:int"}),
     ],
 )
-def test_a_failure_too_fine_to_see_is_not_support(claim, ranges, monkeypatch):
+def test_a_failure_too_fine_to_see_is_not_support(claim, ranges, monkeypatch, in_process):
     monkeypatch.setattr("asymptotics.inference.inequalities.subdivision.WORK", 2000)
     result = asy.check(claim, ranges, seconds=60)
     assert result.verdict == "inconclusive" and result.best_constant is None
     assert "not examined" in result.unexamined and result.unexamined in result.summary
 
 
-def test_support_names_the_extreme_part_that_it_does_not_cover(monkeypatch):
+def test_an_end_at_which_the_sides_cannot_be_compared_gets_no_support(monkeypatch, in_process):
     monkeypatch.setattr("asymptotics.inference.inequalities.subdivision.WORK", 0)
 
-    result = asy.check("x/1000 <= exp(exp(x/1000))", x="1..inf", seconds=60)
-    assert result.verdict == "supported" and "to ∞" in result.unexamined
+    result = asy.check("sin(x + exp(-x/1000)) <= sin(x) + exp(-x/1000)", x="1..inf", seconds=60)
+    assert result.verdict == "inconclusive" and "x → ∞" in result.summary
+    assert "to ∞" in result.unexamined
 
 
 def test_the_printed_sides_are_right_in_the_far_tail():
@@ -81,16 +83,17 @@ def test_only_digits_that_both_bounds_share_are_printed():
     ],
 )
 def test_anchored_enclosures_agree_with_plain_ones_of_far_more_digits(text):
-    anchored, plain, term, compared = AnchoredIntervals(20), Intervals(400), parse(text), 0
+    anchored, plain, term, compared = AnchoredEnclosures(20), Enclosures(400), parse(text), 0
     for x in map(sympy.Rational, ("-12", "-3/2", "0", "1/3", "1", "5/2", "6", "12")):
         try:
             truth = plain.enclose(term, {"x": plain.number(x)})
         except Undefined:
             continue
         value, compared = anchored.enclose(term, {"x": anchored.number(x)}), compared + 1
-        rest = truth - plain.rational(*value.anchor.as_integer_ratio())
-        assert 0 in rest - plain.iv.make_mpf(value.rest._mpi_)
-        assert anchored.interval(value).delta <= 1e-15 * abs(anchored.interval(value)).b
+        with plain.precision():
+            assert (truth - plain.rational(*value.anchor.as_integer_ratio()) - value.rest).has_zero
+        found = anchored.interval(value)
+        assert found.high - found.low <= 1e-15 * abs(found).high
     assert compared >= 5
 
 

@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 import asymptotics as asy
-from asymptotics.inference.inequalities.enclosures import Intervals
+from asymptotics.inference.inequalities.enclosures import Enclosures
 from asymptotics.inference.terms import Term
 from asymptotics.reporting.mathematics import set_formula
 
@@ -70,13 +70,14 @@ def test_the_echo_shows_the_sum_and_its_range(bound):
 
 @pytest.mark.parametrize("length", [0, 1, 7, 5000, 5001, 6543, 10**9])
 def test_enclosures_hold_the_closed_forms(length):
-    intervals = Intervals(20)
+    intervals = Enclosures(20)
     values = {"n": intervals.rational(length)}
     for series, exact in [
         (total(k**2), length * (length + 1) * (2 * length + 1) // 6),
         (sympy.Product(1 + 1 / k, (k, 1, n)), length + 1),
     ]:
-        assert exact in intervals.enclose(Term.from_sympy(series), values)
+        found = intervals.enclose(Term.from_sympy(series), values)
+        assert found.low <= exact <= found.high
 
 
 def test_floating_point_sums_match_loops():

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy
 from sympy import Rational, log, oo, sqrt
 
 import asymptotics as asy
+from asymptotics.inference.implication import Fact, follows
 from asymptotics.inference.orders import Condition, decay_exponent, n
 from asymptotics.inference.signs import is_nonnegative
 from asymptotics_papers.ho_dinh import merging_inequality as merging
@@ -32,7 +35,7 @@ def test_no_expression_that_goes_negative_is_proved_non_negative():
 
 def test_one_false_step_spoils_a_proof_without_refuting_the_claim():
     steps = [asy.Step("", (x + y) ** 2, "=", x**2 + 2 * x * y + y**2), asy.Step("", x, "<=", x**2)]
-    assert asy.prove(steps[:1], "").verdict == "proved"
+    assert asy.prove(steps[:1], "", goal=steps[0]).verdict == "proved"
     assert asy.prove(steps, "").verdict == asy.prove([], "").verdict == "inconclusive"
 
 
@@ -67,6 +70,77 @@ def test_round_off_and_undefined_sides_decide_nothing():
 def test_a_step_that_cannot_be_checked_exactly_is_refused(step):
     with pytest.raises(asy.InputError):
         step().holds()
+
+
+SQUARE = asy.Step("", (x - y) ** 2, ">=", 0)
+TRIVIAL = asy.Step("", 1, "=", 1)
+
+
+def test_a_proof_needs_a_goal_that_the_steps_imply_and_prints_it():
+    assert asy.prove([TRIVIAL], "2ⁿ ≤ n").verdict == "supported"
+    assert asy.disprove([TRIVIAL], "It fails.").verdict == "inconclusive"
+    for goal in ("2^n <= n", "2 x y <= x^2 + y^2", x <= y, "1 < 1"):
+        assert asy.prove([TRIVIAL], "", goal=goal).verdict == "inconclusive"
+    assert asy.prove([SQUARE], "", goal="2 x y < x^2 + y^2").verdict == "inconclusive"
+    proof = asy.prove([SQUARE], "", goal=2 * x * y <= x**2 + y**2)
+    assert proof.verdict == "proved" and "Goal, for all real" in proof.details[0].text
+    assert proof.details[1].latex == r"2 x y \le x^{2} + y^{2}"
+    assert asy.disprove([SQUARE], "", goal="x y <= (x^2 + y^2)/2").verdict == "refuted"
+
+
+def test_a_step_counts_only_where_its_hypotheses_are_met():
+    steps = [asy.Step("", x**2, ">=", x, given=[x >= 1])]
+    assert asy.prove(steps, "", goal="x^2 >= x").verdict == "inconclusive"
+    assert asy.prove(steps, "", goal="x^2 >= x", given="x >= 0").verdict == "inconclusive"
+    assert asy.prove(steps, "", goal="x^2 >= x", given="x >= 2").verdict == "proved"
+
+
+def test_only_true_linear_goals_follow_from_random_steps():
+    rng, grid, proved = np.random.default_rng(0), np.linspace(-30, 30, 241), 0
+    xs, ys = np.meshgrid(grid, grid)
+    for rows in rng.integers(-2, 3, size=(60, 4, 3)).tolist():
+        (*known, goal), values = (
+            [a * x + b * y + c for a, b, c in rows],
+            [a * xs + b * ys + c for a, b, c in rows],
+        )
+        if follows(Fact(goal, True), [Fact(gap, False) for gap in known]):
+            proved += 1
+            assert (values[3][np.min(values[:3], axis=0) >= 0] > 0).all(), rows
+    assert 5 < proved < 40
+
+
+@pytest.mark.parametrize(
+    "given", [[x >= 1, x <= 0], [x > y, y > x], [x**2 + y**2 <= 1, x + y >= 2], [sympy.exp(x) <= x]]
+)
+def test_contradictory_hypotheses_prove_nothing(given):
+    step = asy.Step("", given[0].lts, "<=", given[0].gts, given=given)
+    assert not step.holds()
+    proof = asy.prove([step], "", goal=step)
+    assert proof.verdict == "inconclusive" and "hypotheses" in proof.summary
+    assert asy.prove([TRIVIAL], "", goal="x <= x", given=given).verdict == "inconclusive"
+
+
+def test_nothing_undefined_is_proved():
+    cancelled = asy.Step("", sympy.tan(x) * sympy.cos(x), "=", sympy.sin(x))
+    assert not cancelled.holds() and replace(cancelled, given=[x >= 0, x <= 1]).holds()
+    assert asy.prove([TRIVIAL], "", goal="x/x <= 1").verdict == "inconclusive"
+    assert asy.prove([TRIVIAL], "", goal="x/x <= 1", given="x > 0").verdict == "proved"
+
+
+def test_sympys_integrals_and_limits_are_checked_by_numbers(monkeypatch):
+    area = sympy.Integral(abs(sympy.sin(x)), (x, 0, 3 * sympy.pi))
+    assert not asy.Step("", area, "=", 2).holds()
+    assert asy.counterexample(lambda c: (area, c), ">=", c=[5]) is None
+    right = asy.Step("", sympy.Integral(x**2, (x, 0, t)), "=", t**3 / 3)
+    proof = asy.prove([right], "", goal=right)
+    assert proof.verdict == "proved" and not proof.trusted
+    unchecked = asy.Step("", sympy.Integral(x * y, (x, 0, 1), (y, 0, 1)), "=", Rational(1, 4))
+    assert "sympy" in asy.prove([unchecked], "", goal=unchecked).trusted[0]
+    limit = sympy.Limit(sympy.sin(x) / x, x, 0)
+    assert asy.Step("", limit, "=", 1).holds()
+    wrong = 1 + Rational(1, 10**40)
+    monkeypatch.setattr(sympy.Limit, "doit", lambda self, **_: wrong)
+    assert not asy.Step("", limit, "=", wrong).holds()
 
 
 def test_terms_that_cancel_decay_faster_than_either():

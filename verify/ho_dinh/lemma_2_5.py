@@ -5,8 +5,10 @@ from sympy import Expr, Rational, sqrt, symbols
 import asymptotics as asy
 from asymptotics.reporting import Formula
 
-H, p, q, r = symbols("H p q r", positive=True)
-c, S = symbols("c S", real=True)
+H = symbols("H", positive=True)
+p, q, Q = symbols("p q Q", nonnegative=True)
+c, D = symbols("c D", real=True)
+APART = p**2 + q**2 - 2 * p * q * c
 
 
 def check(factor: Expr) -> asy.Evidence:
@@ -14,22 +16,31 @@ def check(factor: Expr) -> asy.Evidence:
     witness = asy.counterexample(
         lambda H, r: (H * r, factor * sqrt(H) * sqrt(H * r**2)), H=[1, 2, 3], r=[1, 4]
     )
+    so_far = [D**2 <= H * Q]
     steps = [
         asy.Step(
             "Two versions of a node have norms $p$, $q$, and their angle has cosine $c$. "
             "The norms differ by no more than the distance.",
-            (p - q) ** 2, "<=", p**2 + q**2 - 2 * p * q * c,
-            given=[c <= 1],
+            (p - q) ** 2, "<=", APART,
         ),
         asy.Step(
-            r"Let $H$ such distances have sum $S$ and sum of squares $Q \ge S^2/H$. "
-            "One more distance $r$ keeps that true.",
-            (S + r) ** 2 / (H + 1), "<=", S**2 / H + r**2,
+            "Let $H$ nodes have penalties $D$ apart, at a squared distance $Q$. Add one more.",
+            (D + p - q) ** 2 / (H + 1), "<=", D**2 / H + (p - q) ** 2,
         ),
-        asy.Step(r"So $S \le \sqrt{H Q}$, and $Q \le d^2$.", sqrt(H), "<=", factor * sqrt(H)),
+        asy.Step("Use the bound for $H$ nodes.", D**2 / H, "<=", Q, given=so_far),
+        asy.Step("Add these three.", (D + p - q) ** 2 / (H + 1), "<=", Q + APART, given=so_far),
+    ]  # fmt: skip
+    goal = [
+        asy.Step("One node.", (p - q) ** 2, "<=", factor**2 * APART),
+        asy.Step(
+            "From $H$ nodes to $H + 1$.",
+            (D + p - q) ** 2, "<=", factor**2 * (H + 1) * (Q + APART),
+            given=so_far,
+        ),
     ]  # fmt: skip
     summary = "The penalty changes by at most √H times the distance, and no smaller constant works."
-    return witness or asy.prove(steps, summary, trusted=["Induction on $H$; the law of cosines."])
+    trusted = ["Induction on $H$; the law of cosines."]
+    return witness or asy.prove(steps, summary, trusted, goal=goal, given=[c <= 1])
 
 
 claim = asy.Claim(

@@ -50,7 +50,7 @@ def check(factor: Expr) -> asy.Evidence:
             asy.Step("And for small $t$ it is below any $C_2$.", Limit(saving(t), t, 0), "=", 0),
         ]  # fmt: skip
         summary = "Dropping a constant node that b₂ cancels saves less penalty than the lemma says."
-        return asy.disprove(every_constant, summary, witness).adding(figure)
+        return asy.disprove(every_constant, summary, witness, goal=every_constant).adding(figure)
     steps = [
         asy.Step(
             r"Unless nodes merge, $\beta^*$ only drops nodes, and the saving $S$ is the sum of "

@@ -24,7 +24,8 @@ def check(run: asy.Run, reset: bool) -> asy.Evidence:
             ),
             asy.Step("Zeroing it leaves $b_2$ away from the true 0.", 0, "<", b2(t) ** 2),
         ]  # fmt: skip
-        return asy.disprove(steps, "Zeroing a small constant node leaves b₂ wrong.", witness)
+        summary = "Zeroing a small constant node leaves b₂ wrong."
+        return asy.disprove(steps, summary, witness, goal=steps)
     rng, least, distances = run.rng("networks"), np.linalg.norm(TRUTH.u, axis=1).min(), []
     for extra in np.repeat([1, 2, 3], run.pick(quick=300, full=3000)):
         network = asy.disguise_network(TRUTH, TRUTH.hidden + extra, rng)

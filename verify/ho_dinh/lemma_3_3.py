@@ -39,7 +39,9 @@ def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
             Limit(tail, u, 0), "=", oo,
         ),
     ]  # fmt: skip
-    unbounded = asy.disprove(steps, "E|X| is infinite, and R has an infinite slope at u = 0.")
+    unbounded = asy.disprove(
+        steps, "E|X| is infinite, and R has an infinite slope at u = 0.", goal=steps
+    )
     if unbounded.verdict is asy.Verdict.REFUTED:
         return unbounded.adding(*(part for part in simulated.details if isinstance(part, Figure)))
     finding = "stays bounded" if simulated.verdict.holds else "may not stay bounded"

@@ -11,7 +11,9 @@ from asymptotics.reporting import Contours, Figure, Formula, Line, Plot
 K, C = symbols("K C", positive=True)
 x, s, a, b, c, d = symbols("x s a b c d", real=True)
 A, B = sqrt(K**2 * x**2 + s**2), sqrt(x**2 + s**2)
-BOX = [x**2 <= C**2, s**2 <= K**2 * C**2]
+BOX = [x**2 <= C**2, s**2 <= K**2 * C**2, K >= 1]
+MOST = sqrt(2) * K * C + sqrt(K**2 + 1) * C
+TRIANGLE = sqrt((a + c) ** 2 + (b + d) ** 2), "<=", sqrt(a**2 + b**2) + sqrt(c**2 + d**2)
 
 PAPER = (K - 1) / (2 * sqrt(2) + sqrt(5))
 SHARP = sqrt(2) * K - sqrt(K**2 + 1)
@@ -24,23 +26,24 @@ def saving(count: int, size: Expr, weight: Expr) -> Expr:
 
 def steps(constant: Expr) -> list[asy.Step]:
     return [
+        asy.Step("Cauchy–Schwarz.", a * c + b * d, "<=", sqrt(a**2 + b**2) * sqrt(c**2 + d**2)),
         asy.Step(
-            r"Cauchy–Schwarz gives the triangle inequality for the vectors $(x, y_k)$. So with "
-            r"$s = \sum_k y_k$ the left side is at least $A - B$, where "
-            rf"$A = {latex(A)}$ and $B = {latex(B)}$.",
-            (a * c + b * d) ** 2, "<=", (a**2 + b**2) * (c**2 + d**2),
+            r"So the triangle inequality holds for the vectors $(x, y_k)$. With $s = \sum_k y_k$ "
+            rf"the left side is at least $A - B$, where $A = {latex(A)}$ and $B = {latex(B)}$.",
+            *TRIANGLE,
         ),
-        asy.Step("Multiply $A - B$ by $A + B$.", (A - B) * (A + B), "=", (K**2 - 1) * x**2),
+        asy.Step("$A$ is the larger.", B, "<=", A, given=[K >= 1]),
+        asy.Step(r"Bound $A$ by $|x| \le C$, $|s| \le KC$.", A, "<=", sqrt(2) * K * C, given=BOX),
+        asy.Step("Bound $B$ likewise.", B, "<=", sqrt(K**2 + 1) * C, given=BOX),
         asy.Step(
-            r"Bound $A^2$ by $|x| \le C$, $|s| \le KC$.", A**2, "<=", 2 * K**2 * C**2, given=BOX
+            "Multiply these bounds by $A - B$, and note that $A^2 - B^2 = (K^2 - 1) x^2$.",
+            (K**2 - 1) * x**2 / MOST, "<=", A - B,
+            given=BOX,
         ),
-        asy.Step("Bound $B^2$ likewise.", B**2, "<=", (K**2 + 1) * C**2, given=BOX),
-        asy.Step(
-            "Divide: $A - B$ is at least $x^2/C$ times this constant.",
-            (K**2 - 1) / (sqrt(2) * K + sqrt(K**2 + 1)), "=", SHARP,
-        ),
+        asy.Step("Simplify the constant.", (K**2 - 1) * x**2 / MOST, "=", SHARP * x**2 / C),
         asy.Step("It is sharp: $x = y_k = C$ attains it.", saving(K, C, C) / C, "=", SHARP),
-        asy.Step(r"The claimed constant is no larger.", constant, "<=", SHARP, given=[K >= 1]),
+        asy.Step("The claimed constant is no larger.", constant, "<=", SHARP, given=[K >= 1]),
+        asy.Step("Nor its multiple.", constant * x**2 / C, "<=", SHARP * x**2 / C, given=[K >= 1]),
     ]  # fmt: skip
 
 
@@ -56,7 +59,11 @@ def check(constant: Expr) -> asy.Evidence:
         steps(constant),
         f"It holds for every K, with room to spare: the sharp constant, √2·K − √(K² + 1), "
         f"is {ratio:.1f} times the paper's at K = 2.",
-        trusted=["Induction from two vectors to $K$, and that square roots preserve order."],
+        trusted=["Induction from two vectors to $K$."],
+        goal=[
+            asy.Step("Two vectors.", *TRIANGLE),
+            asy.Step("The bound that they leave.", constant * x**2 / C, "<=", A - B, given=BOX),
+        ],
     )
 
 

@@ -20,7 +20,8 @@ def check(absorbed: bool) -> asy.Evidence:
         asy.Step("So moving its value into $b_2$ keeps the map.", maps(b, v, x)[0], "=", tanh(x)),
     ]  # fmt: skip
     witness = asy.counterexample(maps, "=", b=[0, 1], v=[0, 1], x=[0, 1])
-    return witness or asy.prove(steps, "Once the constant goes into b₂, the map is unchanged.")
+    summary = "Once the constant goes into b₂, the map is unchanged."
+    return witness or asy.prove(steps, summary, goal=steps)
 
 
 claim = asy.Claim(

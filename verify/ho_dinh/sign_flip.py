@@ -13,9 +13,8 @@ def check(sign: int) -> asy.Evidence:
 
     witness = asy.counterexample(maps, "=", u=[1], b=[0, 1], v=[1], x=[0, 1])
     before, after = maps(*symbols("u b v x", real=True))
-    return witness or asy.prove(
-        [asy.Step("tanh is odd.", after, "=", before)], "Flipping all three signs keeps the map."
-    )
+    odd = asy.Step("tanh is odd.", after, "=", before)
+    return witness or asy.prove([odd], "Flipping all three signs keeps the map.", goal=odd)
 
 
 claim = asy.Claim(

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import Expr, Rational, S, expand, integrate, symbols
+from sympy import Eq, Expr, Integral, Rational, S, expand, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Formula
@@ -15,39 +15,42 @@ d, e = symbols("d epsilon", real=True)
 def excess(mean: Expr, width: Expr, u: Expr) -> Expr:
     """R(u) − R(0) for X uniform on [0, 1], E(ε|X) = mean and a hinge of norm u and this width."""
     change = u * unit(width)
-    return integrate(expand(change**2 - 2 * mean * change), (x, 1 - width, 1))
+    return Integral(expand(change**2 - 2 * mean * change), (x, 1 - width, 1))
 
 
-def steps(mean: Expr) -> list[asy.Step]:
-    square = (e - u * d) ** 2
-    given_x = square.expand().subs(e**2, sigma**2).subs(e, mean)
-    risk = given_x.subs(d**2, 1)
-    return [
+def proof(mean: Expr) -> asy.Evidence:
+    """In terms of the moments v = E ε², c = E dε and q = E d²."""
+    v, c, q = symbols("v c q", real=True)
+    risk, square = v - 2 * u * c + u**2 * q, e**2 - 2 * u * d * e + u**2 * d**2
+    moments = [Eq(v, sigma**2), Eq(q, 1), *[Eq(c, 0)] * (mean == 0)]
+    steps = [
         asy.Step(
             r"Write $f_u - f_0 = u\,d$, where $d$ has norm 1 and may change with $u$.",
-            square, "=", e**2 - 2 * u * d * e + u**2 * d**2,
+            (e - u * d) ** 2, "=", square,
         ),
         asy.Step(
-            r"Take the mean given $X$, which sends $\varepsilon$ to 0 and $\varepsilon^2$ to "
-            r"$\sigma^2$. Then average over $X$, which sends $d^2$ to 1.",
+            r"Take means, with $v = E\,\varepsilon^2$, $c = E\,d\varepsilon$ and $q = E\,d^2$. As "
+            r"$\varepsilon$ has mean 0 given $X$, $c$ is 0. The second derivative in $u$ is 2.",
             risk, "=", sigma**2 + u**2,
+            given=moments,
         ),
-        asy.Step("So the second derivative in $u$ is positive.", risk.diff(u, 2), "=", 2),
     ]  # fmt: skip
+    summary = (
+        "Along any path the risk is exactly σ² + u², so B-1 needs no smoothness of the network."
+    )
+    trusted = ["Expectation is linear, and may be taken given $X$ first."]
+    return asy.prove(steps, summary, trusted, goal=steps)
 
 
 def check(run: asy.Run, mean: Expr) -> asy.Evidence:
     """Is the risk σ² + u² when the noise has this mean given X?"""
     witness = asy.counterexample(
-        lambda width, u: (abs(excess(mean, S(width), S(u)) - u**2), 0),
+        lambda width, u: (excess(mean, S(width), S(u)), u**2),
+        "=",
         width=[1, S.Half, Rational(1, 100)],
         u=[1, Rational(1, 10)],
     )
-    return witness or asy.prove(
-        steps(mean),
-        "Along any path the risk is exactly σ² + u², so B-1 needs no smoothness of the network.",
-        trusted=["Expectation is linear, and may be taken given $X$ first."],
-    )
+    return witness or proof(mean)
 
 
 claim = asy.Claim(

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Add, Expr, Integral, Rational, S, latex, symbols
+from sympy import Expr, Integral, Rational, S, latex, sqrt, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Figure, Formula
 from asymptotics_papers.rynkiewicz.hinges import MARGIN, hinges_plot, unit, x
 
-h, r = symbols("h r", positive=True)
+c, h, r = symbols("c h r", positive=True)
 QUARTER = Rational(1, 4)
 
 
@@ -18,60 +18,72 @@ def mean(function: Expr, width: Expr) -> Expr:
     return Integral(function, (x, 1 - width, 1))
 
 
-def separated(rho: Expr) -> list[asy.Step]:
-    closest = rho.subs(r, QUARTER)
-    return [
+def separated(rho: Expr) -> asy.Evidence:
+    inner, wide, narrow = (
+        mean(unit(h) * unit(r * h), r * h),
+        mean(unit(h), h),
+        mean(unit(r * h), r * h),
+    )
+    steps = [
         asy.Step(
             r"The network $(x - 1 + h)_+$ has the generalised derivative $d_h = \sqrt{3/h^3}\,"
-            r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ grows with $r$ and is free of $h$.",
-            mean(unit(h) * unit(r * h), r * h), "=", rho,
+            r"(x - 1 + h)_+$. For $r \le 1$, $E\,d_h d_{rh}$ is free of $h$.",
+            inner, "=", rho,
         ),
         asy.Step(
-            r"Take the widths $h = 1/4, 1/16, 1/64, \ldots$. Any two have $r \le 1/4$. Their "
-            r"means $E\,d_h$ are positive, and have small squares.",
-            mean(unit(h), h) ** 2, "<=", Rational(3, 16),
-            given=[h <= QUARTER],
+            r"Take the widths $h = 1/4, 1/16, 1/64, \ldots$. Any two have $r \le 1/4$.",
+            rho, "<=", rho.subs(r, QUARTER),
         ),
-        asy.Step(
-            f"Any two have an inner product of at most ${latex(closest)}$, so their difference "
-            r"has at least this variance: $\mathcal{S}$ is not totally bounded.",
-            Add(2, -2 * closest, -Rational(3, 16), evaluate=False), "=", Rational(7, 16),
-        ),
+        asy.Step(r"Their means $E\,d_h$ are small.", wide**2, "<=", Rational(3, 16)),
+        asy.Step("They are positive.", 0, "<=", wide),
+        asy.Step(r"The narrower is $\sqrt{r}$ times the wider.", narrow, "=", sqrt(r) * wide),
+        asy.Step("That is a fraction.", sqrt(r), "<=", 1),
+        asy.Step("So the narrower is the smaller.", narrow, "<=", wide),
+        asy.Step("And it is positive too.", 0, "<=", narrow),
     ]  # fmt: skip
+    apart = asy.Step(
+        r"The variance of $d_h - d_{rh}$ stays large, so $\mathcal{S}$ is not totally bounded.",
+        2 - 2 * inner - (wide - narrow) ** 2, ">=", Rational(7, 16),
+    )  # fmt: skip
+    summary = (
+        "With uniform inputs, f₀ = 0 and one unit, the class holds infinitely many functions a "
+        "fixed distance apart, so it is not Donsker."
+    )
+    return asy.disprove(steps, summary, goal=apart, given=[h <= QUARTER, r <= QUARTER])
 
 
-def bounded_variation(margin: Expr) -> list[asy.Step]:
-    hinge, variance = x - 1 + h, h**3 * (4 - 3 * h) / 12
-    return [
+def bounded_variation(margin: Expr) -> asy.Evidence:
+    hinge, closed = x - 1 + h, h**3 * (4 - 3 * h) / 12
+    variance = mean(hinge**2, h) - mean(hinge, h) ** 2
+    steps = [
         asy.Step(
             r"Each $d$ in $\mathcal{S}$ is a constant plus $c$ times a hinge, of width $h$ between "
             f"${latex(margin)}$ and 1. Facing either way, the hinge has this variance.",
-            mean(hinge**2, h) - mean(hinge, h) ** 2, "=", variance,
+            variance, "=", closed,
         ),
-        asy.Step(r"It is at least $h^3/12$.", 1, "<=", 12 * variance / h**3, given=[h <= 1]),
-        asy.Step(
-            r"As $d$ has norm 1, $c^2 \le 12/h^3$. So its total variation $|c|h$ has a square of "
-            "at most $12/h$, and $|d|$ is at most 1 more than its variation.",
-            12 / h, "<=", 12 / margin,
-            given=[h >= margin],
-        ),
+        asy.Step("It is at least a multiple of $h^2$.", margin * h**2 / 12, "<=", closed),
+        asy.Step("Multiply by $c^2$.", margin * (c * h) ** 2 / 12, "<=", c**2 * variance),
     ]  # fmt: skip
+    bounded = asy.Step(
+        r"As $d$ has norm 1, its total variation $|c|h$ is bounded, and $|d|$ is at most 1 more.",
+        (c * h) ** 2, "<=", 12 / margin,
+        given=[c**2 * variance <= 1],
+    )  # fmt: skip
+    return asy.prove(
+        steps,
+        f"With the kink {float(margin)} from the edges, bounded variation makes the class Donsker.",
+        ["Functions of uniformly bounded size and variation form a Donsker class."],
+        goal=bounded,
+        given=[h >= margin, h <= 1],
+    )
 
 
 def is_donsker(run: asy.Run, margin: float) -> asy.Evidence:
     """Is S a Donsker class when the kink stays `margin` from the edges?"""
     geometry = asy.hinge_geometry(margin)
     if not geometry.endless:
-        return asy.prove(
-            bounded_variation(S(geometry.margin)),
-            f"With the kink {margin} from the edges, bounded variation makes the class Donsker.",
-            ["Functions of uniformly bounded size and variation form a Donsker class."],
-        )
-    proof = asy.disprove(
-        separated(geometry.correlation),
-        "With uniform inputs, f₀ = 0 and one unit, the class holds infinitely many functions a "
-        "fixed distance apart, so it is not Donsker.",
-    )
+        return bounded_variation(S(geometry.margin))
+    proof = separated(geometry.correlation)
     figure = Figure(
         [hinges_plot("At the edge"), hinges_plot("At a true kink", hats=True)],
         r"Left, the witness. Right, $f_0 = (x - 1/2)_+$ with its unit split in two halves that "
@@ -79,7 +91,9 @@ def is_donsker(run: asy.Run, margin: float) -> asy.Evidence:
         "are the same.",
     )
     trusted = ["A Donsker class is totally bounded in the standard deviation of differences."]
-    return replace(proof, trusted=trusted).adding(figure, inner_product=str(geometry.correlation))
+    return replace(proof, trusted=[*proof.trusted, *trusted]).adding(
+        figure, inner_product=str(geometry.correlation)
+    )
 
 
 claim = asy.Claim(

@@ -48,7 +48,11 @@ def membership(signed: bool) -> asy.Evidence:
         r"$-u\,\phi(x - 1/2)$ tend to $f_0$ with one generalised derivative for all $u$, and "
         rf"$L(-\phi(x - 1/2)) = {latex(needed)}$. That limit is missing from the set."
     )
-    return asy.disprove(identities, "The set misses it.").adding(conclusion)
+    signs = [asy.Step("", step.left, ">=", 0) for step in identities]
+    missing = asy.Step("", Integral((S.Half - x) * CURVATURE, (x, S.Half, 1)), "<", 0)
+    squares = asy.Step("A square is not negative.", bend, ">=", 0)
+    proof = asy.disprove([*identities, squares], "The set misses it.", goal=[*signs, missing])
+    return proof.adding(conclusion)
 
 
 def check(run: asy.Run, signed: bool) -> asy.Evidence:

@@ -46,8 +46,12 @@ def check(run: asy.Run, constant: Expr) -> asy.Evidence:
         lambda noise, u, d: (noise**2 - (noise - u * d) ** 2, constant * noise**2),
         noise=[1, -1, 2], u=[1, 2, S.Half], d=[1, -1, 2],
     )  # fmt: skip
+    proof = steps(constant)
     return witness or asy.prove(
-        steps(constant), "It holds for every sample and every network: complete the square."
+        proof,
+        "It holds for every sample and every network: complete the square.",
+        ["Summing the first identity over the observations."],
+        goal=[proof[0], asy.Step("Summed.", 2 * u * A - u**2 * B, "<=", constant * A**2 / B)],
     )
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from sympy import Expr, Matrix, Rational, S, integrate, lambdify, latex, limit, sqrt, symbols
+from sympy import Expr, Integral, Limit, Matrix, Rational, S, lambdify, latex, sqrt, symbols
 
 import asymptotics as asy
 from asymptotics.reporting import Figure, Formula, Line, Plot, Table
@@ -18,14 +18,14 @@ def path(grow: Expr) -> tuple[Expr, Expr, Expr]:
     between = (1 + grow) * (x - HALF + h)  # f between the two kinks, where f₀ and its tangent are 0
     beyond = between - (x - HALF)
     remainder = (beyond - grow * (x - HALF) - h).expand()
-    near = integrate(between**2, (x, HALF - h, HALF))
-    squares = [(near + integrate(part**2, (x, HALF, 1))).factor() for part in (beyond, remainder)]
+    near = Integral(between**2, (x, HALF - h, HALF))
+    squares = [near + Integral(part**2, (x, HALF, 1)) for part in (beyond, remainder)]
     return squares[0], squares[1], remainder.subs(x, POINT)
 
 
 def steps() -> list[asy.Step]:
     tangents = [(S.One, 0), (x - HALF, HALF), (S.One, HALF)]  # each with where it starts
-    gram = [[integrate(f * g, (x, max(u, v), 1)) for f, u in tangents] for g, v in tangents]
+    gram = [[Integral(f * g, (x, max(u, v), 1)) for f, u in tangents] for g, v in tangents]
     return [
         asy.Step(
             r"Let a unit's argument move from $z$ by $\delta$ and its weight from $a$ by $s$. Put "
@@ -50,12 +50,14 @@ def steps() -> list[asy.Step]:
 
 def check(run: asy.Run, power: int) -> asy.Evidence:
     """Is the remainder o(‖f − f₀‖^power), both in L² and at a fixed x?"""
-    (moved, left, _), (both, _, pointwise) = path(S.Zero), path(h)
+    integrals = (*path(S.Zero), *path(h))
+    moved, left, _, both, _, pointwise = values = [part.doit().factor() for part in integrals]
     ratios = {
         (r"$\phi(x - 1/2 + h)$", "in $L^2$"): (sqrt(left), moved),
         (r"$(1 + h)\,\phi(x - 1/2 + h)$", f"at $x = {POINT}$"): (pointwise, both),
     }
-    limits = [limit(size / square ** Rational(power, 2), h, 0) for size, square in ratios.values()]
+    posed = [Limit(size / square ** Rational(power, 2), h, 0) for size, square in ratios.values()]
+    limits = [each.doit() for each in posed]
     rows = [
         [*case, *(f"${latex(part)}$" for part in (*parts, value))]
         for (case, parts), value in zip(ratios.items(), limits, strict=True)
@@ -82,7 +84,10 @@ def check(run: asy.Run, power: int) -> asy.Evidence:
         f"Moving a kink by h leaves a remainder of norm {float(size):.3f}"
         f"·h^({order}), which is not o(h²), and the lemma also fails at a fixed x."
     )
-    return asy.Evidence(asy.Verdict.REFUTED, summary, numbers, [table, Figure([plot])])
+    pairs = [*zip(integrals, values, strict=True), *zip(posed, limits, strict=True)]
+    found = [asy.Step("Work this out.", a, "=", b) for a, b in pairs if a.has(Integral, Limit)]
+    above = [asy.Step("The ratio does not tend to 0.", each, ">", 0) for each in posed]
+    return asy.disprove(found, summary, goal=above).adding(table, Figure([plot]), **numbers)
 
 
 claim = asy.Claim(

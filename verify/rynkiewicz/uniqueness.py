@@ -1,7 +1,6 @@
 """Equation (6): "a minimal ReLU network is unique up to permutations"."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -54,8 +53,7 @@ def check(run: asy.Run, name: Callable[[Network], Network]) -> asy.Evidence:
         summary = (
             f"Among {count:,} small networks, any two with the same map differ only by these moves."
         )
-        proof = asy.prove(STEPS, summary).adding(networks=count)
-        return replace(proof, verdict=asy.Verdict.of_all(proof.verdict, asy.Verdict.SUPPORTED))
+        return asy.prove(STEPS, summary).adding(networks=count)
     witness = equation(pair)
     shown: list[Block] = [Text("These two minimal networks have the same map:"), Formula(witness)]
     if other := twins(rescalings):

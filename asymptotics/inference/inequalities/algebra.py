@@ -7,8 +7,9 @@ from itertools import pairwise
 import sympy
 
 from asymptotics.inference.inequalities.ranges import Range
-from asymptotics.inference.inequalities.statement import Point, Statement
+from asymptotics.inference.inequalities.statement import Inequality, Point, Statement
 from asymptotics.inference.signs import is_nonnegative, is_positive
+from asymptotics.inference.terms import Term
 
 MAX_DEGREE, MAX_TERMS = 60, 3000
 
@@ -49,18 +50,21 @@ def suspects(statement: Statement) -> Iterator[Point]:
         yield dict.fromkeys(statement.ranges, value)
 
 
-def poles(statement: Statement) -> Iterator[Point]:
-    """For one variable, the real roots of the divisors that are polynomials of low degree."""
-    terms = [statement.inequality.small, statement.inequality.large]
-    for term in terms if len(statement.ranges) == 1 else []:
-        terms += term.parts
-        if term.head == "/" and term.parts[1].variables:
-            divisor = term.parts[1].to_sympy(dict.fromkeys(statement.ranges, x := sympy.Dummy()))
-            if divisor.is_polynomial(x) and terms_when_expanded(divisor) < 10:
-                roots = sympy.roots(divisor, x, cubics=False, quartics=False, filter="R")
-                yield from (
-                    dict.fromkeys(statement.ranges, root) for root in roots if not root.has(sympy.I)
-                )
+def from_conditions(statement: Statement) -> bool:
+    """The gap is a positive multiple of a condition's, plus something that algebra can sign."""
+    for condition in statement.given:
+        for scale in (Term("number", text="1"), *_ratio(statement, condition)):
+            inequality = statement.inequality
+            scaled = Term("*", (scale, condition.gap))
+            rest = Inequality(scaled, inequality.gap, inequality.strict and not condition.strict)
+            if by_algebra(Statement(rest, statement.ranges), tied=False):
+                return True
+    return False
+
+
+def _ratio(statement: Statement, condition: Inequality) -> list[Term]:
+    ratio = sympy.cancel(gap(statement) / gap(Statement(condition, statement.ranges)))
+    return [Term.from_sympy(ratio)] if ratio.is_Rational and ratio > 0 else []
 
 
 def _shifted(name: str, span: Range) -> sympy.Expr:

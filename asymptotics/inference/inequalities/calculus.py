@@ -13,7 +13,9 @@ import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.inference.inequalities.algebra import terms_when_expanded
-from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
+from asymptotics.inference.inequalities.enclosures import Enclosures
+from asymptotics.inference.inequalities.intervals import Interval, Undefined
+from asymptotics.inference.inequalities.limits import confirmed_limit
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.signs import factors
 from asymptotics.inference.terms import Term
@@ -29,12 +31,16 @@ CONTINUOUS = (  # wherever their arguments are
 
 
 class Calculus:
-    """Proofs in so many `variables`. `work` counts their cost in interval operations."""
+    """Proofs in so many `variables`. `work` counts their cost in interval operations.
+
+    `limits` are those from sympy that a proof of some part has used.
+    """
 
     def __init__(self, variables: int, budget: int) -> None:
         self.work, self.budget, self.single = 0, budget, variables == 1
         self.depth = {1: SMOOTH_DEPTH, 2: 2}.get(variables, 1)
-        self.intervals, self.known = Intervals(30), dict[Any, bool]()
+        self.intervals, self.known = Enclosures(30), dict[Any, bool]()
+        self.limits: dict[sympy.Limit, sympy.Expr] = {}
         self.term = cache(self._term)
         self.factors = cache(self._factors)
         self.limit = cache(self._limit)
@@ -49,15 +55,15 @@ class Calculus:
         if f == 0:
             return not strict
         values = self._enclosure(f, box)
-        if values is not None and (values.a > 0 or (values.a == 0 and not strict)):
+        if values is not None and (values.low > 0 or (values.low == 0 and not strict)):
             return True
         if not depth or not box or self.work > self.budget:
             return False
         if not self.single:
-            possible = values is not None and values.b >= 0 and not f.has(*JUMPS)
+            possible = values is not None and values.high >= 0 and not f.has(*JUMPS)
             return possible and self._by_slope(f, box, depth, strict)
         sample = self._enclosure(f, {x: Range(span.middle, span.middle) for x, span in box.items()})
-        if sample is None or sample.b < 0:
+        if sample is None or sample.high < 0:
             return False
         if values is None and not self._continuous(f, box, depth):
             return False
@@ -77,7 +83,7 @@ class Calculus:
             for end, is_open, sign in (span.low, span.open_low, 1), (span.high, span.open_high, -1):
                 face = self._enclosure(f, rest | {x: Range(end, end)}) if end.is_finite else None
                 if face is not None:  # only the sign of the start matters
-                    start = sympy.S.One if face.a > 0 else self._substituted(f, x, end)
+                    start = sympy.S.One if face.low > 0 else self._substituted(f, x, end)
                 elif self.single and self.holds(sign * f.diff(x), inside, depth - 1, False):
                     start = self.limit(f, x, end, sign)
                 else:
@@ -89,6 +95,8 @@ class Calculus:
                     and self.holds(sign * f.diff(x), inside, depth - 1, rising)
                     for above, rising in ways
                 ):
+                    if face is None:
+                        self.limits[sympy.Limit(f, x, end, "+" if sign > 0 else "-")] = start
                     return True
         return False
 
@@ -147,10 +155,7 @@ class Calculus:
         if self.term(f)[1] > SHORT:
             return sympy.nan
         self.work += 1000
-        try:
-            return sympy.limit(f, x, end, "+" if sign > 0 else "-")
-        except Exception:  # sympy gives up on a limit in many ways
-            return sympy.nan
+        return confirmed_limit(f, x, end, sign)
 
     def _factors(self, f: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """Pairs (base, power) whose product is f; none if that would only repeat f."""
@@ -167,7 +172,7 @@ class Calculus:
         self.work += 5 * cost
         return Term.from_sympy(f), cost
 
-    def _enclosure(self, f: sympy.Expr, box: Box) -> Any:
+    def _enclosure(self, f: sympy.Expr, box: Box) -> Interval | None:
         """None unless f is surely defined on all of the closed box."""
         try:
             term, cost = self.term(f)

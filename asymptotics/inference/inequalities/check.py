@@ -3,10 +3,9 @@
 import inspect
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
@@ -19,8 +18,8 @@ from asymptotics.inference.inequalities.ranges import Range, as_range
 from asymptotics.inference.inequalities.results import InequalityCheck
 from asymptotics.inference.inequalities.statement import Inequality, Statement
 from asymptotics.inference.terms import CONSTANTS
-from asymptotics.inference.time_limit import OutOfTime, time_limit
 from asymptotics.studies import seeds
+from asymptotics.studies.processes import OutOfTime, WorkerDied, streamed
 
 MAX_VARIABLES = 30
 PROOF_SHARE = 0.75  # of the time that the search leaves
@@ -63,12 +62,12 @@ def check(
     rng = seeds.generator(seeds.derive(seed, "inequality"))
     spans = {str(name): span for name, span in {**(variables or {}), **ranges}.items()}
     cases = _cases(claim, spans, given)
-    parts = [(case, part) for case in cases for part in series.inquiries(case)]
+    echo = _echo(cases)
     try:
-        results = _decided([part for _, part in parts], rng, seconds)
+        parts, results, _ = _decided(cases, rng, seconds)
     except OutOfTime:
         summary = f"No counterexample or proof was found within the time limit of {seconds:g} s."
-        results = {0: InequalityCheck(cases[0], Verdict.INCONCLUSIVE, summary)}
+        return InequalityCheck(cases[0], Verdict.INCONCLUSIVE, summary, claim=echo)
     verdict = Verdict.of_all(*(result.verdict for result in results.values()))
 
     def telling(k: int) -> tuple[bool, float, int]:
@@ -82,40 +81,63 @@ def check(
         summary = f"All {count} parts are {state}. For one of them: {summary}"
     gaps = " ".join(dict.fromkeys(each.unexamined for each in results.values() if each.unexamined))
     gaps = "" if verdict is Verdict.REFUTED else gaps
-    echo = _echo(cases if isinstance(claim, str) else [case])
+    echo = echo if isinstance(claim, str) else _echo([case])
     summary = f"{summary} {gaps}".strip()
-    return replace(result, statement=case, summary=summary, claim=echo, unexamined=gaps)
+    trusted = tuple(line for each in results.values() for line in each.trusted if verdict.holds)
+    return replace(
+        result, statement=case, summary=summary, claim=echo, unexamined=gaps, trusted=trusted
+    )
 
 
-def _decided(
-    parts: Sequence[Inquiry], rng: np.random.Generator, seconds: float
-) -> dict[int, InequalityCheck]:
+class Progress(NamedTuple):
+    """What a worker hands back, with the `seconds` that it has used."""
+
+    parts: list[tuple[Statement, Inquiry]]
+    results: dict[int, InequalityCheck]
+    seconds: float = 0
+
+    @property
+    def open(self) -> list[int]:
+        refuted = any(result.verdict is Verdict.REFUTED for result in self.results.values())
+        return [] if refuted else [k for k in range(len(self.parts)) if k not in self.results]
+
+
+def _decided(cases: list[Statement], rng: np.random.Generator, seconds: float) -> Progress:
     """Search every part, then prove those still open, then weigh those still open."""
-    results: dict[int, InequalityCheck] = {}
-    start = time.thread_time()
+    [progress] = streamed(_search, cases, rng, seconds=seconds)
+    left, untried = seconds - progress.seconds, set(progress.open)
+    if untried:
+        allowed, used = max(left * PROOF_SHARE, 1e-9), 0.0
+        try:
+            for k, result, used in streamed(_prove, progress, seconds=allowed):  # noqa: B007
+                progress.results.update({k: result} if result else {})
+                untried.remove(k)
+        except (OutOfTime, WorkerDied):
+            used = allowed
+        left -= used
+    if progress.open:
+        progress.results.update(streamed(_weigh, progress, untried, seconds=max(left, 1e-9)))
+    return progress
 
-    def left() -> float:
-        return max(seconds - (time.thread_time() - start), 1e-9)
 
-    def still_open() -> list[int]:
-        return [k for k in range(len(parts)) if k not in results]
+def _search(cases: list[Statement], rng: np.random.Generator) -> Iterator[Progress]:
+    start = time.process_time()
+    progress = Progress([(case, part) for case in cases for part in series.inquiries(case)], {})
+    for k, (_, part) in enumerate(progress.parts):
+        if k in progress.open and (result := part.search(rng)):
+            progress.results[k], part.readings = result, []
+    yield progress._replace(seconds=time.process_time() - start)
 
-    with time_limit(seconds):
-        for k in still_open():
-            if result := parts[k].search(rng):
-                results[k] = result
-                if result.verdict is Verdict.REFUTED:
-                    return results
-    untried = set(still_open())
-    with suppress(OutOfTime), time_limit(left() * PROOF_SHARE):
-        for k in still_open():
-            if result := parts[k].prove():
-                results[k] = result
-            untried.remove(k)
-    if still_open():
-        with time_limit(left()):
-            results |= {k: parts[k].weigh(hurried=k in untried) for k in still_open()}
-    return results
+
+def _prove(progress: Progress) -> Iterator[tuple[int, InequalityCheck | None, float]]:
+    start = time.process_time()
+    for k in progress.open:
+        yield k, progress.parts[k][1].prove(), time.process_time() - start
+
+
+def _weigh(progress: Progress, untried: set[int]) -> Iterator[tuple[int, InequalityCheck]]:
+    for k in progress.open:
+        yield k, progress.parts[k][1].weigh(hurried=k in untried)
 
 
 def _echo(cases: list[Statement]) -> str:
@@ -131,7 +153,7 @@ def _cases(claim: Any, spans: Mapping[str, Any], given: Any) -> list[Statement]:
         raise InputError(f"{min(reserved)} is a constant: give the variable another name")
     cases = []
     for ranges, symbols in _lengths(spans):
-        conditions = tuple(Inequality.read(_called(given, symbols)))
+        conditions = tuple(Inequality.conditions(_called(given, symbols)))
         if any(series.within(condition) for condition in conditions):
             raise InputError("a condition cannot hold a Sum or a Product")
         relation = _called(claim, symbols)

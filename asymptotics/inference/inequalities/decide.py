@@ -1,16 +1,31 @@
 """Decide one statement: try to break it, then to prove it."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from asymptotics.inference.evidence import Verdict
-from asymptotics.inference.inequalities import algebra, coverage, refinement, search
+from asymptotics.inference.inequalities import (
+    algebra,
+    bisection,
+    conditions,
+    coverage,
+    domain,
+    ends,
+    refinement,
+    search,
+)
 from asymptotics.inference.inequalities.results import InequalityCheck, refutation, where
-from asymptotics.inference.inequalities.statement import Point, Reading, Statement
+from asymptotics.inference.inequalities.statement import Point, Proof, Reading, Statement
 from asymptotics.inference.inequalities.subdivision import by_subdivision
+from asymptotics.inference.terms import Term
+from asymptotics.reporting import literal
+
+WELL_MET = 100  # points of the cloud that must meet the conditions, for a search to mean anything
+WORST_BOXES = 12  # of those that bisection leaves, whose centres are read
+VANISHING = 1e-9  # a divisor that gets this small at an ordinary point may well be 0 nearby
 
 
 @dataclass
@@ -19,38 +34,55 @@ class Inquiry:
 
     statement: Statement
     readings: list[Reading] = field(default_factory=list)
+    paths: list[ends.Path] = field(default_factory=list)
+    doubtful: list[Term] = field(default_factory=list)
+    inside: float = np.inf
 
     def search(self, rng: np.random.Generator) -> InequalityCheck | None:
-        """A result, if the points that were tried decide it."""
-        statement, readings, finite = self.statement, self.readings, self.statement.finite
-        for reading in _every_point(statement) if finite else _searched(statement, rng, readings):
-            if reading.truth == "false":
-                witness = reading if finite else refinement.simplified(statement, reading)
-                return refutation(statement, witness)
-            if reading.truth != "outside":
-                readings.append(reading)
-        if undefined := [reading.point for reading in readings if reading.truth == "undefined"]:
-            return self.result(
-                Verdict.INCONCLUSIVE,
-                f"A side is undefined at {where(undefined[0], rough=True)}, and no counterexample "
-                "was found elsewhere: narrow the range, or open its end.",
-            )
+        """A result, if the points and boxes that were tried decide it."""
+        statement, readings = self.statement, self.readings
+        if statement.finite:
+            if result := self._record(_every_point(statement)):
+                return result
+            if all(reading.truth == "true" for reading in readings):
+                return self.at_every_point(len(readings)) if readings else self._unmet()
+            if not statement.ranges:
+                return None
+        cloud = search.Cloud(statement, rng)
+        if result := self._record(_searched(cloud, readings)):
+            return result
+        boxes, left = bisection.bisect(statement)
+        self.doubtful = domain.doubtful(statement) if left else []
+        holes = [(x, point) for x in self.doubtful for point in cloud.least(x, np.abs)]
+        if left and (result := self._record(map(statement.at, _hidden(cloud, left, holes)))):
+            return result
         if not readings:
-            return self.result(
-                Verdict.INCONCLUSIVE, "No point was found that meets the conditions."
-            )
-        if finite and all(reading.truth == "true" for reading in readings):
-            return self.result(
-                Verdict.PROVED, f"It holds at each of its {len(readings):,} point(s)."
-            )
+            return self._unmet()
+        if not left:
+            pieces = "in one piece" if boxes == 1 else f"on {boxes:,} pieces"
+            return self._proved(Proof(f"interval arithmetic settles it {pieces}"))
+        self.inside, self.paths = cloud.inside(), ends.paths(statement, self._starts(), rng)
+        if witness := ends.failure(statement, self.paths):
+            return refutation(statement, witness)
+        for part, point in holes:
+            value = part.evaluate({name: float(x) for name, x in point.items()})
+            if abs(value) < VANISHING and _interior(statement, point):
+                at = where(statement.completed(point), rough=True)
+                summary = (
+                    f"A side seems to be undefined near {at}, where {literal(str(part))} is 0."
+                )
+                return self.result(Verdict.INCONCLUSIVE, summary)
         return None
 
     def prove(self) -> InequalityCheck | None:
         statement, readings = self.statement, self.readings
+        if self.doubtful:
+            return None
         method = algebra.by_algebra(statement, tied=not any(r.distance for r in readings))
-        if method := method or by_subdivision(statement, _contact(statement, readings)):
-            return self.result(Verdict.PROVED, f"It holds throughout: {method}.")
-        return None
+        proof = (
+            Proof(method) if method else by_subdivision(statement, _contact(statement, readings))
+        )
+        return proof and self._proved(proof)
 
     def weigh(self, hurried: bool) -> InequalityCheck:
         """The verdict with no proof, which if `hurried` is for want of time."""
@@ -68,10 +100,18 @@ class Inquiry:
             at = where(touching[0].point, rough=True)
             summary = f"The sides seem to meet near {at}, but not at an exact point."
             return self.result(Verdict.INCONCLUSIVE, summary)
+        if self.inside < WELL_MET:
+            summary = (
+                f"No proof was found, and only {self.inside} of the {search.CLOUD:,} points drawn "
+                "met the conditions with room to spare: narrow the ranges, or substitute."
+            )
+            return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary)
+        if summary := ends.doubt(statement, self.paths):
+            return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary, unexamined=gaps)
         scales = "many scales" if blind else "scales from 1e-300 to 1e300"
         summary = (
             f"No proof was found{' in the time allowed' * hurried}, and no counterexample: not at "
-            f"the ends, at ties, at {scales}, nor by global search."
+            f"the ends or far towards them, at ties, at {scales}, nor by global search."
         )
         return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps)
 
@@ -79,9 +119,48 @@ class Inquiry:
         """Its numbers come from points that are known to satisfy the inequality."""
         proved = verdict is Verdict.PROVED
         known = [r for r in self.readings if r.close_or_true and (proved or r.truth == "true")]
-        return InequalityCheck(
-            self.statement, verdict, summary, _tightest(known), _best_constant(known)
-        )
+        if tightest := _tightest(known):
+            tightest = replace(tightest, point=self.statement.completed(tightest.point))
+        return InequalityCheck(self.statement, verdict, summary, tightest, _best_constant(known))
+
+    def at_every_point(self, count: int) -> InequalityCheck:
+        points = "its only point" if count == 1 else f"each of its {count:,} points"
+        return self.result(Verdict.PROVED, f"It holds at {points}.")
+
+    def _proved(self, proof: Proof) -> InequalityCheck:
+        result = self.result(Verdict.PROVED, f"It holds throughout: {proof.method}.")
+        return replace(result, trusted=tuple(proof.trusted))
+
+    def _unmet(self) -> InequalityCheck:
+        return self.result(Verdict.INCONCLUSIVE, "No point was found that meets the conditions.")
+
+    def _record(self, readings: Iterable[Reading]) -> InequalityCheck | None:
+        """Keep the readings. There is a result if one is false, or else if one is undefined."""
+        statement = self.statement
+        for reading in readings:
+            if reading.truth == "false":
+                witness = reading if statement.finite else refinement.simplified(statement, reading)
+                return refutation(statement, witness)
+            if reading.truth != "outside":
+                self.readings.append(reading)
+        for reading in self.readings:
+            if reading.truth == "undefined":
+                at = where(statement.completed(reading.point), rough=True)
+                return self.result(
+                    Verdict.INCONCLUSIVE,
+                    f"A side is undefined at {at}, and no counterexample was found elsewhere: "
+                    "narrow the range, or open its end.",
+                )
+        return None
+
+    def _starts(self) -> list[Point]:
+        """Where paths to the ends set out: simple points, and the tightest."""
+        statement = self.statement
+        met = [r for r in self.readings if r.close_or_true] or self.readings
+        inner = [r for r in met if _interior(statement, r.point)] or met
+        generic = [r for r in inner if 0 not in r.point.values() and r.distance] or inner
+        starts = [generic[0], inner[0], min(inner, key=lambda r: r.slack), generic[-1]]
+        return [reading.point for reading in starts[: max(12 // len(statement.ranges), 1)]]
 
 
 def _contact(statement: Statement, readings: list[Reading]) -> Point:
@@ -98,21 +177,35 @@ def _every_point(statement: Statement) -> Iterator[Reading]:
         yield statement.at(dict(zip(statement.ranges, values, strict=True)))
 
 
-def _searched(
-    statement: Statement, rng: np.random.Generator, so_far: list[Reading]
-) -> Iterator[Reading]:
-    def read(points: Iterator[Point]) -> Iterator[Reading]:
-        return map(statement.at, points)
+def _searched(cloud: search.Cloud, so_far: list[Reading]) -> Iterator[Reading]:
+    statement = cloud.statement
 
-    yield from read(search.landmark_points(statement, rng))
-    cloud = search.Cloud(statement, rng)
-    yield from read(itertools.chain(cloud.lowest(), cloud.undefined(), algebra.suspects(statement)))
-    yield from read(itertools.chain(algebra.poles(statement), cloud.blurred()))
+    def read(*points: Iterator[Point]) -> Iterator[Reading]:
+        return map(statement.at, itertools.chain(*points))
+
+    yield from read(search.landmark_points(statement, cloud.rng), cloud.lowest())
+    yield from read(cloud.undefined(), algebra.suspects(statement), cloud.blurred())
     inner = [r for r in so_far if r.close_or_true and _interior(statement, r.point)]
     starts = [min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.distance) if inner]
     for start in starts:
         yield (end := refinement.polished(statement, start))
         yield from read(refinement.recognised(end.point))
+
+
+def _hidden(
+    cloud: search.Cloud, boxes: list[bisection.Box], holes: list[tuple[Term, Point]]
+) -> Iterator[Point]:
+    """Points that a cloud seldom meets: narrow peaks, holes, and the boundaries of conditions."""
+    statement = cloud.statement
+    centres = [[bisection.centre(*side) for side in box.values()] for box in boxes[:WORST_BOXES]]
+    yield from cloud.exact(np.array(centres).T)
+    yield from cloud.extremes()
+    for _, point in holes:
+        yield from (point, *refinement.recognised(point))
+    for face in conditions.boundaries(statement):
+        for point in search.Cloud(face, cloud.rng).lowest():
+            if face.at(point).truth == "false":
+                yield {name: face.completed(point)[name] for name in statement.ranges}
 
 
 def _interior(statement: Statement, point: Point) -> bool:

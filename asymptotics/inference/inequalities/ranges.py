@@ -1,7 +1,7 @@
 """The range of a variable: real or integer, open, closed or unbounded."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,9 +34,24 @@ class Range:
         below = value < self.high if self.open_high else value <= self.high
         return bool(above and below and (value.is_Integer or not self.integer))
 
+    def cut(self, end: sympy.Expr, low: bool, is_open: bool) -> "Range":
+        """The part above `end` if it is to be the `low` end, and else the part below."""
+        if self.integer and end.is_finite:
+            inwards, outwards = (
+                (sympy.ceiling, sympy.floor) if low else (sympy.floor, sympy.ceiling)
+            )
+            end, is_open = outwards(end) + (1 if low else -1) if is_open else inwards(end), False
+        if low and (end > self.low or (end == self.low and is_open)):
+            return replace(self, low=end, open_low=is_open)
+        if not low and (end < self.high or (end == self.high and is_open)):
+            return replace(self, high=end, open_high=is_open)
+        return self
+
     @property
     def count(self) -> float:
         """How many values it holds."""
+        if self.low > self.high or (self.low == self.high and (self.open_low or self.open_high)):
+            return 0
         if self.integer or self.low == self.high:
             return float(self.high - self.low + 1)
         return float("inf")
@@ -86,12 +101,9 @@ def as_range(given: Any, name: str) -> Range:
     if high[-1:] == "]" or high.count(")") > high.count("("):
         high, open_high = high[:-1], open_high or "<" * (high[-1] == ")")
     a, b = _end(low or "-inf", name), _end(high or "inf", name)
-    ends = Range(a, b, bool(open_low or a.is_infinite), bool(open_high or b.is_infinite))
-    if kind.lower().startswith("int"):
-        first = sympy.floor(a) + 1 if ends.open_low else sympy.ceiling(a)
-        last = sympy.ceiling(b) - 1 if ends.open_high else sympy.floor(b)
-        ends = Range(first, last, bool(a.is_infinite), bool(b.is_infinite), integer=True)
-    if ends.low > ends.high or (ends.low == ends.high and (ends.open_low or ends.open_high)):
+    line = Range(-sympy.oo, sympy.oo, True, True, integer=kind.lower().startswith("int"))
+    ends = line.cut(a, True, bool(open_low)).cut(b, False, bool(open_high))
+    if not ends.count > 0 or a == sympy.oo or b == -sympy.oo:
         raise InputError(f"the range of {name}, {given}, is empty")
     return ends
 

@@ -11,18 +11,25 @@ from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.search import decimal, landmarks
 from asymptotics.inference.inequalities.statement import Point, Reading, Statement
 
+POLISH_STEPS = 120  # and five times as many for one variable, where they can reach a kink
+FLAT = 1e-3  # of the slack: if no move changes it by this, it will not reach 0
+MET = 1e-100  # a slack this small is taken for equality, which no descent can cross
 
-def polished(statement: Statement, start: Reading, steps: int = 240) -> Reading:
+
+def polished(statement: Statement, start: Reading) -> Reading:
     """Descend one coordinate at a time in high precision, below where floating point is blind."""
     best, names = start, [name for name, span in statement.ranges.items() if not span.integer]
     sizes = {name: decimal(float(abs(best.point[name])) or 1, 1) / 1000 for name in names}
-    for name in itertools.islice(itertools.cycle(names), steps // 2):
+    single, flat = len(names) == 1, 0
+    for name in itertools.islice(itertools.cycle(names), POLISH_STEPS * (5 if single else 1)):
         moves = (best.point | {name: best.point[name] + sign * sizes[name]} for sign in (1, -1))
-        readings = [statement.at(point, thorough=False) for point in moves]
+        readings = [statement.at(point, thorough=single and best.slack > 0) for point in moves]
         known = [reading for reading in readings if reading.truth in ("true", "false")]
         step = min([best, *known], key=lambda reading: (reading.truth != "false", reading.slack))
         sizes[name] *= 2 if step is not best else sympy.Rational(1, 5)
-        if (best := step).truth == "false":
+        level = step is best and all(r.slack <= best.slack * (1 + FLAT) for r in known)
+        best, flat = step, (flat + 1) * level
+        if best.truth == "false" or flat > 2 * len(names) or (single and best.slack < MET):
             break
     return best
 

@@ -1,12 +1,14 @@
 """The outcome of checking an inequality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Context
 from typing import Any
 
 import mpmath
 import sympy
 
 from asymptotics.inference.evidence import Evidence, Verdict
+from asymptotics.inference.inequalities.limits import PowerOfTen
 from asymptotics.inference.inequalities.statement import ANYTHING, Bounds, Point, Reading, Statement
 from asymptotics.reporting import Block, Formula, Text, literal
 from asymptotics.reporting.document import Described
@@ -18,7 +20,8 @@ class InequalityCheck(Described):
 
     `best_constant` is the greatest ratio of the smaller side to the larger that was found, if the
     larger is positive throughout: the claim seems to survive multiplying the larger side by it.
-    `unexamined` names the parts of the range that the verdict does not cover, if there are any.
+    `unexamined` names the parts of the range that the verdict does not cover, if there are any,
+    and `trusted` lists what a proof takes from sympy.
     """
 
     statement: Statement
@@ -28,13 +31,14 @@ class InequalityCheck(Described):
     best_constant: float | None = None
     claim: str = ""
     unexamined: str = ""
+    trusted: tuple[str, ...] = ()
 
     @property
-    def witness(self) -> dict[str, int | float] | None:
+    def witness(self) -> dict[str, int | float | str] | None:
         return self._point() if self.verdict is Verdict.REFUTED else None
 
     @property
-    def tightest(self) -> dict[str, int | float] | None:
+    def tightest(self) -> dict[str, int | float | str] | None:
         return None if self.verdict is Verdict.REFUTED else self._point()
 
     @property
@@ -47,7 +51,7 @@ class InequalityCheck(Described):
         details: list[Block] = [Text(f"Read as: {literal(self.claim)}")]
         if len(latex := self.statement.inequality.latex()) < 600:
             details.append(Formula(latex))
-        if self.reading and self.reading.gap is not ANYTHING:
+        if self.reading and self.reading.gap != ANYTHING:
             small, large = sides(self.reading)
             lead = "At" if self.witness is not None else "It is tightest at"
             at = where(self.reading.point, rough=self.witness is None)
@@ -56,42 +60,68 @@ class InequalityCheck(Described):
             numbers["best constant"] = self.best_constant
             ratio = f"{self.best_constant:.8g}"
             details.append(Text(f"The best constant found, smaller side over larger, is {ratio}."))
-        return Evidence(self.verdict, self.summary, numbers, details)
+        return Evidence(self.verdict, self.summary, numbers, details, self.trusted)
 
     def describe(self) -> list[Block]:
         evidence = self.evidence()
-        first, *rest = evidence.details
+        first, *rest = evidence.workings()
         return [first, evidence.headline(), *rest]
 
-    def _point(self) -> dict[str, int | float] | None:
+    def _point(self) -> dict[str, int | float | str] | None:
         if self.reading is None:
             return None
-        return {name: int(x) if x.is_Integer else float(x) for name, x in self.exact_point.items()}
+        return {name: _plain(x) for name, x in self.exact_point.items()}
 
     def __repr__(self) -> str:
         return f"<InequalityCheck {self.verdict}: {self.summary}>"
 
 
+def _is_float(value: sympy.Expr) -> bool:
+    return not value.has(PowerOfTen) and 1e-307 < abs(float(value)) < 1e308
+
+
+def _plain(value: sympy.Expr) -> int | float | str:
+    """A Python number, or the exact formula if it is too large or too small for one."""
+    if value.is_Integer:
+        return int(value)
+    return float(value) if _is_float(value) else exact(value)
+
+
+def _rounded(value: sympy.Expr, digits: int) -> str:
+    if value == 0 or _is_float(value):
+        return f"{float(value):.{digits}g}"
+    if not value.is_Rational:
+        return exact(value)
+    context = Context(digits)
+    return f"{context.normalize(context.divide(int(value.p), int(value.q))):e}"
+
+
 def exact(value: sympy.Expr) -> str:
     """As a short decimal where that is exact; near a round number, as an offset from it."""
     if not value.is_Rational or (value.is_Integer and abs(value) < 10**7):
-        return str(value)
-    for anchor in (0, round(value)):
-        if value - anchor == sympy.Rational(text := f"{float(value - anchor):.15g}"):
+        long = {x for x in value.atoms(sympy.Rational) if abs(x.p) * x.q > 10**15}
+        long = set() if value.has(PowerOfTen) else long
+        short = value.xreplace({x: sympy.sign(x) * sympy.Symbol(exact(abs(x))) for x in long})
+        return str(short).replace("**", "^")
+    for anchor in (0, (2 * value.p + value.q) // (2 * value.q)):
+        if value - anchor == sympy.Rational(text := _rounded(value - anchor, 15)):
             return f"{anchor} + {text}".replace("+ -", "- ") if anchor else text
     return str(value)
 
 
 def refutation(statement: Statement, witness: Reading) -> InequalityCheck:
+    witness = replace(statement.sharpened(witness), point=statement.completed(witness.point))
     summary = f"It fails at {where(witness.point)}, by exact or interval arithmetic."
-    return InequalityCheck(statement, Verdict.REFUTED, summary, statement.sharpened(witness))
+    return InequalityCheck(statement, Verdict.REFUTED, summary, witness)
 
 
 def where(point: Point, rough: bool = False) -> str:
     shown = {name: exact(value) for name, value in point.items()}
     return (
         ", ".join(
-            f"{name} ≈ {float(point[name]):.6g}" if rough and len(text) > 12 else f"{name} = {text}"
+            f"{name} ≈ {_rounded(point[name], 6)}"
+            if rough and len(text) > 12
+            else f"{name} = {text}"
             for name, text in shown.items()
         )
         or "its only point"

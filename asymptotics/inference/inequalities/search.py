@@ -4,8 +4,9 @@ Floating point only suggests points. Each is then read in interval arithmetic.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,16 @@ import sympy
 from asymptotics.arrays import Array
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.statement import Inequality, Point, Statement
+from asymptotics.inference.terms import Term
 
 SIMPLE = (0, 1, -1, 2, "1/2", -2, "-1/2", 3, -3, 4, 5, "3/2", "1/3", 6, 7, 8)
 DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
 LANDMARK_POINTS, CLOUD, FAMILIES, GENERATIONS, BROOD = 400, 60_000, 40, 60, 60
 ALL_INTEGERS, BLURRED = 2_000_000, 60
+MAX_PARTS, PART_STARTS = 6, 2000  # inner parts that are optimised, and from how many points
+# These flatten or blow up their argument, so a failure may hide at one of its extremes.
+HIDING = ("exp", "/", "^", "log", "sqrt", "min", "max", "tanh", "erf", "erfc", "Phi", "atan")
+CLEAR = 1e-9  # a point meets a condition by more than round-off
 
 
 def landmarks(span: Range) -> list[sympy.Expr]:
@@ -62,6 +68,7 @@ class Cloud:
         self.statement, self.rng, self.spans = statement, rng, list(statement.ranges.values())
         self.low, self.high = np.array([span.ends for span in self.spans]).T[..., None]
         self.integer = np.array([[span.integer] for span in self.spans])
+        self.exhaustive = np.prod([span.count for span in self.spans]) <= ALL_INTEGERS
         self.points = self._start()
 
     def sides(self, points: Array, inequality: Inequality) -> tuple[Array, Array]:
@@ -94,8 +101,41 @@ class Cloud:
                 ]
                 starts = np.concatenate([order[:8], *bands])[:FAMILIES]
                 starts = starts[np.isfinite(slack[starts])]
-                ends = self._descend(self.points[:, starts], slack[starts], relative)
+                ends = self._descend(self.points[:, starts], partial(self.slack, relative=relative))
             yield from self.exact(np.hstack([self.points[:, starts], ends]))
+
+    def inside(self) -> float:
+        """How many points meet every condition clearly; infinity if they are all there are."""
+        if self.exhaustive or not self.statement.given:
+            return np.inf
+        with np.errstate(all="ignore"):
+            sides = [self.sides(self.points, each) for each in self.statement.given]
+            met = np.all([b - a > CLEAR * (1e-3 + abs(a) + abs(b)) for a, b in sides], axis=0)
+        return np.unique(self.points[:, met], axis=1).shape[1]
+
+    def extremes(self) -> Iterator[Point]:
+        """Where an inner part is greatest or least: the top of a narrow peak, or a hole."""
+        nodes = [node for node in self.statement.inequality.nodes() if node.head in HIDING]
+        parts = [x for node in nodes for x in node.parts[node.head == "/" :] if x.parts]
+        for part in list(dict.fromkeys(x for x in parts if x.variables))[:MAX_PARTS]:
+            for size in (np.positive, np.negative):
+                yield from self.least(part, size)
+
+    def least(self, term: Term, size: Callable[[Array], Array]) -> Iterator[Point]:
+        """Some local minima of size(term), away from the extremes of scale."""
+
+        def objective(points: Array) -> Array:
+            values = size(term.evaluate(dict(zip(self.statement.ranges, points, strict=True))))
+            usable = self.allowed(points) & ~np.isnan(values) & (np.abs(points) < 1e12).all(axis=0)
+            return np.where(usable, values, np.inf)
+
+        points = self.points[:, :: self.points.shape[1] // PART_STARTS + 1]
+        with np.errstate(all="ignore"):
+            order = np.argsort(objective(points), kind="stable")
+            ends = self._descend(
+                points[:, order[[0, len(order) // 50, len(order) // 10]]], objective
+            )
+        yield from self.exact(ends)
 
     def undefined(self) -> Iterator[Point]:
         """Some points of moderate size where a side is NaN."""
@@ -124,7 +164,7 @@ class Cloud:
             yield dict(zip(self.statement.ranges, values, strict=True))
 
     def _start(self) -> Array:
-        if np.prod([span.count for span in self.spans]) <= ALL_INTEGERS:
+        if self.exhaustive:
             axes = [
                 np.arange(a, b + 0.5) for a, b in zip(self.low[:, 0], self.high[:, 0], strict=True)
             ]
@@ -134,7 +174,7 @@ class Cloud:
         partners = self.rng.permuted(points, axis=0) * self.rng.choice(
             [1, 1, 1, -1, 1.01], points.shape
         )
-        return self._inside(np.where(tied, partners, points))
+        return self._clamped(np.where(tied, partners, points))
 
     def _scatter(self, span: Range) -> Array:
         rng, (low, high) = self.rng, span.ends
@@ -152,12 +192,12 @@ class Cloud:
             rng.choice(4, CLOUD, p=[0.4, 0.2, 0.25, 0.15]), [spread, even, whole, marks]
         )
 
-    def _inside(self, points: Array) -> Array:
+    def _clamped(self, points: Array) -> Array:
         return np.where(self.integer, np.round(points), points).clip(self.low, self.high)
 
-    def _descend(self, points: Array, slack: Array, relative: bool) -> Array:
+    def _descend(self, points: Array, objective: Callable[[Array], Array]) -> Array:
         """An evolution strategy whose steps have every scale, and which keeps its momentum."""
-        count, earlier, rng = points.shape[1], points, self.rng
+        count, earlier, rng, slack = points.shape[1], points, self.rng, objective(points)
         shape = (len(points), count, BROOD)
         for generation in range(GENERATIONS if count else 0):
             size = 10 ** rng.uniform(-2 - generation / 5, 0, shape[1:])
@@ -167,8 +207,8 @@ class Cloud:
                 self.integer[..., None] * rng.integers(-1, 2, shape) * (rng.random(shape) < 0.3)
             )
             steps[..., :8] = (points - earlier)[..., None] * 2.0 ** np.arange(-3, 5)
-            brood = self._inside((points[..., None] + steps).reshape(len(points), -1))
-            values = self.slack(brood, relative).reshape(count, BROOD)
+            brood = self._clamped((points[..., None] + steps).reshape(len(points), -1))
+            values = objective(brood).reshape(count, BROOD)
             better, best = values.min(axis=1) < slack, values.argmin(axis=1)
             earlier = points if generation % 4 == 0 else earlier
             points = np.where(better, brood.reshape(shape)[:, np.arange(count), best], points)

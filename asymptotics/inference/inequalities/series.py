@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.inference.evidence import Verdict
-from asymptotics.inference.inequalities import search
+from asymptotics.inference.inequalities import conditions, search
 from asymptotics.inference.inequalities.decide import Inquiry
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.inequalities.results import InequalityCheck, refutation, where
@@ -23,7 +23,9 @@ ALL_CASES, FIRST_CASES = 12, 4  # values of the limits for which a sum is writte
 LANDMARKS, SCATTERED = 50, 100  # values of the other variables that a sweep tries
 FIRST_POINTS = 500  # read in intervals, unless all can be
 ROUND_OFF = 1e-9
-FAR = [10**k for k in (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 39)]
+FAR = [10**k for k in (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 39, 60, 100, 200, 300)]
+DOUBLINGS = 5  # the last so many lengths 2ᵏ show where the gap is heading
+GEOMETRIC = 0.9  # steps that shrink by this at each doubling, as n^-0.15 does, have a known total
 
 
 def within(inequality: Inequality) -> list[Term]:
@@ -33,7 +35,7 @@ def within(inequality: Inequality) -> list[Term]:
 def inquiries(statement: Statement) -> list[Inquiry]:
     """With other variables, the shortest sums are written out, to be searched and proved."""
     if not within(statement.inequality):
-        return [Inquiry(statement)]
+        return [Inquiry(part) for part in conditions.without_equations(statement)]
     limits = _limits(statement)
     if not all(span.integer and span.low.is_finite for span in limits.values()):
         raise InputError('the limits of a sum must be finite, with ranges such as "1..inf:int"')
@@ -82,11 +84,13 @@ class Sweep(Inquiry):
             summary = "No point was found that meets the conditions and lets the sides be compared."
             return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary)
         if complete:
-            count = sum(reading.truth == "true" for reading in self.readings)
-            return self.result(Verdict.PROVED, f"It holds at each of its {count:,} point(s).")
+            return self.at_every_point(sum(reading.truth == "true" for reading in self.readings))
         summary = _covered(limits, checked, scanned, len(others))
         reach = max(checked, scanned)
         short = any(span.count > reach for span in limits.values())
+        if short and not all(map(_stays_positive, _doubling_gaps(statement, others))):
+            summary += " But the gap between the sides may still close as the sum grows."
+            return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary.strip())
         gaps = f"Only {_up_to(limits, reach)} was examined in full." * short
         return InequalityCheck(statement, Verdict.SUPPORTED, summary, unexamined=gaps)
 
@@ -193,7 +197,9 @@ def _scan(statement: Statement, others: list[Point]) -> tuple[int, list[Point], 
     return scanned, suspects + failing, failing
 
 
-def _slack(statement: Statement, steps: NDArray[np.int_], others: list[Point]) -> Array:
+def _slack(
+    statement: Statement, steps: NDArray[np.int_], others: list[Point], relative: bool = True
+) -> Array:
     """A row for each column of `steps`, and a column for each of the `others`.
 
     It is infinite where a condition fails.
@@ -205,10 +211,40 @@ def _slack(statement: Statement, steps: NDArray[np.int_], others: list[Point]) -
         side.evaluate(values) for side in (statement.inequality.small, statement.inequality.large)
     )
     with np.errstate(all="ignore"):
-        slack = (large - small) / (np.abs(large) + np.abs(small))
+        slack = (large - small) / (np.abs(large) + np.abs(small) if relative else 1)
     for each in statement.given:
         slack = np.where(each.small.evaluate(values) <= each.large.evaluate(values), slack, np.inf)
     return np.broadcast_to(slack, (steps.shape[1], len(others)))
+
+
+def _doubling_gaps(statement: Statement, others: list[Point]) -> Iterator[Array]:
+    """For each of the `others`, the gap at the last lengths 2ᵏ within reach. Round-off is 0."""
+    limits, rows = _limits(statement).values(), []
+    for size in (2**k for k in range(21)):
+        try:
+            steps = np.array([[int(np.clip(size - int(s.low), 0, s.count - 1))] for s in limits])
+            rows.append(
+                [_slack(statement, steps, others, relative)[0] for relative in (True, False)]
+            )
+        except OverflowError:
+            break
+    for slack, gap in np.transpose(rows, (2, 1, 0)):
+        known = np.isfinite(gap)
+        yield np.where(np.abs(slack) > ROUND_OFF, gap, 0)[known][-DOUBLINGS:]
+
+
+def _stays_positive(values: Array, order: int = 0) -> bool:
+    """Would a sequence stay at 0 or above if it kept its trend? A steady fall must level off in
+    time, and a steady rise must not be turning into a fall."""
+    steps = np.diff(values)
+    steps = np.where(np.abs(steps) > ROUND_OFF * np.abs(values[1:]), steps, 0)
+    if len(steps) < 2 or not ((steps < 0).all() or (steps > 0).all()):
+        return True
+    ratios = steps[1:] / steps[:-1]
+    if len(ratios) > 1 and (ratios[-2:] <= GEOMETRIC).all():
+        earlier, limit = (values[2:] + steps[1:] * ratios / (1 - ratios))[-2:]  # Aitken's
+        return bool(limit >= -3 * abs(limit - earlier) - ROUND_OFF * abs(values[-1]))
+    return bool(steps[0] > 0 and (order > 0 or _stays_positive(steps, order + 1)))
 
 
 def _up_to(limits: Mapping[str, Range], count: int) -> str:

@@ -2,24 +2,27 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import mpmath
 import sympy
+from flint import arb
 
 from asymptotics.errors import InputError
 from asymptotics.inference.formulas import parse
-from asymptotics.inference.inequalities.anchors import AnchoredIntervals
-from asymptotics.inference.inequalities.enclosures import Intervals, Undefined
+from asymptotics.inference.inequalities.anchors import AnchoredEnclosures
+from asymptotics.inference.inequalities.enclosures import Enclosures
+from asymptotics.inference.inequalities.intervals import Interval, Undefined
 from asymptotics.inference.inequalities.ranges import Range
 from asymptotics.inference.terms import SERIES, Term
 
 Point = dict[str, sympy.Expr]
 Truth = Literal["true", "false", "undefined", "tied", "unknown", "outside"]
 RELATION = re.compile(r"(<=|>=|=<|=>|≤|≥|⩽|⩾|<|>)")
+EQUATION = re.compile(r"([^<>=]+)==?([^<>=]+)")
 EVERY_POINT = 2000
 DIGITS = (40, 700)  # the second resolves x³ beside x down to x = 10⁻³⁰⁰
 EXACT_TERMS = 60  # of a series that is worth writing out in sympy
@@ -52,6 +55,34 @@ class Inequality:
             for a, sign, b in zip(terms, pieces[1::2], terms[1:], strict=False)
         ]
 
+    @classmethod
+    def conditions(cls, given: Any) -> list["Inequality"]:
+        """Like `read`, but an equation is allowed, and gives two."""
+        if isinstance(given, sympy.And | list | tuple):
+            return [each for part in getattr(given, "args", given) for each in cls.conditions(part)]
+        if isinstance(given, sympy.Eq):
+            a, b = map(Term.from_sympy, given.args)
+        elif isinstance(given, str) and (sides := EQUATION.fullmatch(given)):
+            a, b = (parse(side.strip()) for side in sides.groups())
+        else:
+            return cls.read(given)
+        return [cls(a, b, False), cls(b, a, False)]
+
+    @property
+    def gap(self) -> Term:
+        return Term("-", (self.large, self.small))
+
+    def substituted(self, values: Mapping[str, Term]) -> "Inequality":
+        return Inequality(
+            self.small.substituted(values), self.large.substituted(values), self.strict
+        )
+
+    def truth(self, gap: Interval) -> bool | None:
+        """What an enclosure of the gap shows, if anything."""
+        if gap.low > 0 or (gap.low >= 0 and not self.strict):
+            return True
+        return False if gap.high < 0 or (gap.high <= 0 and self.strict) else None
+
     @property
     def variables(self) -> frozenset[str]:
         return self.small.variables | self.large.variables
@@ -67,11 +98,27 @@ class Inequality:
         return f"{self.small.latex()} {sign} {self.large.latex()}"
 
 
+class Proof(NamedTuple):
+    """The method in words, and what it takes on trust."""
+
+    method: str
+    trusted: Sequence[str] = ()
+
+
 class Bounds(NamedTuple):
-    """The ends of an enclosure."""
+    """The ends of an enclosure, unrounded, as mpmath numbers to rank and print."""
 
     low: Any
     high: Any
+
+    @classmethod
+    def of(cls, interval: Interval) -> "Bounds":
+        def exactly(end: arb) -> Any:
+            if not end.is_finite():
+                return mpmath.inf if end > 0 else -mpmath.inf
+            return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(*map(int, end.man_exp())))
+
+        return cls(exactly(interval.low), exactly(interval.high))
 
     @property
     def middle(self) -> Any:
@@ -80,7 +127,7 @@ class Bounds(NamedTuple):
     @property
     def sharp(self) -> bool:
         """It fixes the value to ten digits."""
-        return bool((self.high - self.low) * 10**10 <= abs(self.low))
+        return bool((self.high - self.low) * 10**10 <= abs(self.low) < mpmath.inf)
 
 
 ANYTHING = Bounds(-mpmath.inf, mpmath.inf)
@@ -102,7 +149,7 @@ class Reading:
     @cached_property
     def measured(self) -> bool:
         """Both sides are known to ten digits."""
-        return self.gap is not ANYTHING and self.small.sharp and self.large.sharp
+        return self.small.sharp and self.large.sharp
 
     @property
     def close_or_true(self) -> bool:
@@ -123,15 +170,26 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """For all values in `ranges` that meet the conditions `given`, the inequality holds."""
+    """For all values in `ranges` that meet the conditions `given`, the inequality holds.
+
+    `solved` has the variables that an equation eliminated, as formulas in the others.
+    """
 
     inequality: Inequality
     ranges: Mapping[str, Range]
     given: tuple[Inequality, ...] = ()
+    solved: Mapping[str, Term] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def completed(self, point: Point) -> Point:
+        """With the values of the variables that were eliminated."""
+        return point | {name: term.to_sympy(point) for name, term in self.solved.items()}
 
     @cached_property
-    def arithmetic(self) -> list[Intervals]:
-        return [Intervals(DIGITS[0]), AnchoredIntervals(DIGITS[1])]
+    def arithmetic(self) -> list[Enclosures]:
+        return [Enclosures(DIGITS[0]), AnchoredEnclosures(DIGITS[1])]
 
     @cached_property
     def finite(self) -> bool:
@@ -150,7 +208,7 @@ class Statement:
     def sharpened(self, reading: Reading) -> Reading:
         """With its sides in the higher precision, if the lower left them vague."""
         if not reading.measured:
-            finer = _compared(self.arithmetic[1], self.inequality, reading.point)
+            finer = compared(self.arithmetic[1], self.inequality, reading.point)
             if finer.truth == reading.truth and finer.measured:
                 return finer
         return reading
@@ -158,7 +216,7 @@ class Statement:
     def settled(self, reading: Reading, inequality: Inequality | None = None) -> Reading:
         """Decided exactly, if it can be, where interval arithmetic could not."""
         truth, equal = self._exactly(inequality or self.inequality, reading.point)
-        if equal and reading.gap is not ANYTHING:
+        if equal and reading.gap != ANYTHING:
             lows, highs = zip(reading.small, reading.large, strict=True)
             both = Bounds(max(lows), min(highs))
             return Reading(reading.point, truth, both, both, Bounds(0, 0))
@@ -167,10 +225,10 @@ class Statement:
     def _read(self, inequality: Inequality, point: Point, thorough: bool) -> Reading:
         reading = Reading(point, "unknown")
         for intervals in self.arithmetic[: 2 if thorough else 1]:
-            finer = _compared(intervals, inequality, point)
+            finer = compared(intervals, inequality, point)
             if finer.truth in ("true", "false"):
                 return finer
-            reading = reading if finer.gap is ANYTHING else finer
+            reading = reading if finer.gap == ANYTHING else finer
         # Exact arithmetic is slow, and a tie can wait for it where equality is allowed.
         waits = inequality is self.inequality and not (inequality.strict or self.finite)
         if not thorough or (waits and reading.truth == "tied"):
@@ -187,10 +245,12 @@ class Statement:
                 return "undefined", False
             sides.append(value)
         difference = sympy.expand(sides[1] - sides[0])
-        # sympy takes minutes to simplify the likes of sin(10⁻³⁰⁰).
+        # sympy takes minutes to simplify the likes of sin(10⁻³⁰⁰) or exp(4320).
         short = sympy.count_ops(difference) < 30 and all(
             abs(number.p) * number.q < 10**40 for number in difference.atoms(sympy.Rational)
         )
+        powers = [x for each in difference.atoms(sympy.exp) for x in each.atoms(sympy.Rational)]
+        short = short and all(abs(x.p) * x.q <= EXACT_TERMS for x in powers)
         if difference == 0 or (short and sympy.simplify(difference) == 0):
             return "false" if inequality.strict else "true", True
         if difference.is_Rational:
@@ -206,6 +266,8 @@ class Statement:
         parts: list[Any] = [self._exact_value(part, point) for part in term.parts]
         if None in parts or sympy.nan in parts:
             return None if None in parts else sympy.nan
+        if term.head == "/" and parts[1] != 0 and self._may_vanish(parts[1]):
+            return None
         if term.head in ("^", "exp", "factorial", "gamma", "binomial", "sinh", "cosh"):
             base, power = parts if term.head == "^" else (parts[0], parts[0])
             length = sum(a.p.bit_length() + a.q.bit_length() for a in base.atoms(sympy.Rational))
@@ -215,6 +277,14 @@ class Statement:
         step = Term(term.head, tuple(Term("name", text=name) for name in names))
         value = step.to_sympy(dict(zip(names, parts, strict=True)))
         return sympy.nan if value is sympy.nan or value.is_real is False else value
+
+    def _may_vanish(self, number: sympy.Expr) -> bool:
+        """sympy would cancel sin²1 + cos²1 − 1 from a fraction."""
+        arithmetic = self.arithmetic[1]
+        try:
+            return arithmetic.interval(arithmetic.number(number)).has_zero
+        except (Undefined, InputError):
+            return True
 
     def _exact_series(self, series: Term, point: Point) -> sympy.Expr | None:
         body, *ends = series.parts
@@ -228,19 +298,17 @@ class Statement:
         return None if None in terms else (sympy.Add if series.head == "Sum" else sympy.Mul)(*terms)
 
 
-def _compared(intervals: Intervals, inequality: Inequality, point: Point) -> Reading:
+def compared(arithmetic: Enclosures, inequality: Inequality, point: Point) -> Reading:
+    """What one precision shows at the point."""
     try:
-        values = {name: intervals.number(value) for name, value in point.items()}
-        sides = [intervals.enclose(side, values) for side in (inequality.small, inequality.large)]
+        values = {name: arithmetic.number(value) for name, value in point.items()}
+        sides = [arithmetic.enclose(side, values) for side in (inequality.small, inequality.large)]
     except Undefined:
         return Reading(point, "unknown")
-    small, large, gap = (
-        Bounds(*map(intervals.mp.mpf, intervals.interval(value)._mpi_))
-        for value in (*sides, intervals.operations["-"](*sides[::-1]))
-    )
+    with arithmetic.precision():
+        intervals = [arithmetic.interval(value) for value in (*sides, sides[1] - sides[0])]
+    small, large, gap = map(Bounds.of, intervals)
     truth: Truth = "tied" if small.sharp and large.sharp else "unknown"
-    if gap.low > 0 or (gap.low == 0 and not inequality.strict):
-        truth = "true"
-    elif gap.high < 0 or (gap.high == 0 and inequality.strict):
-        truth = "false"
+    if (holds := inequality.truth(intervals[2])) is not None:
+        truth = "true" if holds else "false"
     return Reading(point, truth, small, large, gap)

@@ -10,17 +10,17 @@ import sympy
 from asymptotics.inference.inequalities.algebra import gap
 from asymptotics.inference.inequalities.calculus import Box, Calculus
 from asymptotics.inference.inequalities.ranges import Range
-from asymptotics.inference.inequalities.statement import Point, Statement
+from asymptotics.inference.inequalities.statement import Point, Proof, Statement
 
 WORK = 40_000  # operations in interval arithmetic
 
 
-def by_subdivision(statement: Statement, tight: Point) -> str | None:
-    """The method in words, or None. The first cuts are at 0, 1 and the `tight` point."""
+def by_subdivision(statement: Statement, tight: Point, share: float = 1) -> Proof | None:
+    """The first cuts are at 0, 1 and the `tight` point. It may do this `share` of the work."""
     f, strict = gap(statement), statement.inequality.strict
     whole = {x: statement.ranges[x.name] for x in sorted(f.free_symbols, key=str)}
-    calculus, pending, count = Calculus(len(whole), WORK), deque([whole]), 0
-    while pending and calculus.work < WORK:
+    calculus, pending, count = Calculus(len(whole), int(share * WORK)), deque([whole]), 0
+    while pending and calculus.work < calculus.budget:
         box = pending.popleft()
         if calculus.holds(f, box, calculus.depth, strict):
             count += 1
@@ -30,7 +30,12 @@ def by_subdivision(statement: Statement, tight: Point) -> str | None:
             return None
     if pending:
         return None
-    return f"interval arithmetic and the signs of derivatives settle it on {count} piece(s)"
+    pieces = "in one piece" if count == 1 else f"on {count:,} pieces"
+    trusted = [
+        f"${sympy.latex(limit)} = {sympy.latex(value)}$, by sympy; nearby values agree."
+        for limit, value in calculus.limits.items()
+    ]
+    return Proof(f"interval arithmetic and the signs of derivatives settle it {pieces}", trusted)
 
 
 def _halves(box: Box, tight: Point) -> list[Box]:

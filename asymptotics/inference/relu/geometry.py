@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from asymptotics.errors import InputError
+from asymptotics.inference.inequalities.limits import confirmed_limit
 
 RATIO = sp.Symbol("r", positive=True)
 X = sp.Symbol("x", real=True)
@@ -52,6 +53,6 @@ def hinge_geometry(margin: float = 0) -> HingeGeometry:
     increasing = sp.factor(rho.diff(r).subs(r, 1 / (1 + x))).is_positive is True
     # ρ = 1 − ½·speed²·(log r)² + …, so the curve has constant speed in log h.
     speed, least_ratio = sp.sqrt(-rho.diff(r, 2).subs(r, 1)), edge / (1 - edge)
-    least = sp.limit(rho.subs(r, least_ratio), edge, exact)
-    length = speed * sp.limit(sp.log(1 / least_ratio), edge, exact)
+    least = confirmed_limit(rho.subs(r, least_ratio), edge, exact, 1)
+    length = speed * confirmed_limit(sp.log(1 / least_ratio), edge, exact, 1)
     return HingeGeometry(exact, rho, increasing, least, length)
