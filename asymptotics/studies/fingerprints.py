@@ -27,6 +27,8 @@ CLASS_CACHES = ("__slotnames__", "__annotat", "__dataclass_fields__", "__datacla
 PLUMBING = tuple(
     os.path.join(OURS, "studies", name) for name in ("processes", "pool", "serving", "inputs")
 )
+# sympy adds these to a class, and its is_… attributes, in an order that differs in every process.
+SYMPY_TABLES = ("default_assumptions", "_prop_handler", "_explicit_class_assumptions")
 LINE_NUMBER = ("STORE_NAME", "__firstlineno__")
 BUILT_ON_USE = ("__pydantic", "__signature__")
 
@@ -75,11 +77,11 @@ class _Digest:
             case MethodType():
                 yield value.__func__, value.__self__
             case type() if self.is_users(_file(value.__module__)):
-                skipped = (*BOOKKEEPING, *CLASS_CACHES, *BUILT_ON_USE)
-                yield (
-                    value.__bases__,
-                    {k: v for k, v in vars(value).items() if not k.startswith(skipped)},
-                )
+                skipped = (*BOOKKEEPING, *CLASS_CACHES, *BUILT_ON_USE, *SYMPY_TABLES)
+                names = [name for name in vars(value) if not name.startswith(skipped)]
+                if SYMPY_TABLES[0] in vars(value):
+                    names.sort()
+                yield value.__bases__, {name: vars(value)[name] for name in names}
             case type():
                 yield value.__module__, value.__qualname__
             case property():
