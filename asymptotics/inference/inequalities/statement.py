@@ -226,9 +226,12 @@ class Statement:
         reading = Reading(point, "unknown")
         for intervals in self.arithmetic[: 2 if thorough else 1]:
             finer = compared(intervals, inequality, point)
-            if finer.truth in ("true", "false"):
+            # A gap enclosed by 0 and something more is true, but would pass for equality.
+            if finer.truth in ("true", "false") and not finer.gap.low == 0 < finer.gap.high:
                 return finer
-            reading = reading if finer.gap == ANYTHING else finer
+            reading = reading if finer.gap == ANYTHING or reading.truth == "true" else finer
+        if reading.truth == "true":
+            return reading
         # Exact arithmetic is slow, and a tie can wait for it where equality is allowed.
         waits = inequality is self.inequality and not (inequality.strict or self.finite)
         if not thorough or (waits and reading.truth == "tied"):
