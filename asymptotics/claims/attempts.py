@@ -13,12 +13,13 @@ from typing import Any, Literal, NamedTuple, Self
 from asymptotics.claims import settings
 from asymptotics.claims.claim import Claim
 from asymptotics.claims.run import Run
-from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting.document import Code, literal
 from asymptotics.studies import serving, workers
 from asymptotics.studies.pool import Pool, Way
 from asymptotics.studies.sweeps import Progress
 from asymptotics.threads import one_thread
+from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.verdict import Verdict
 
 Part = Literal["design", "experiment", "control"]
 

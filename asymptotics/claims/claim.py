@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from asymptotics.claims.run import Run
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Evidence
 from asymptotics.reporting.document import Block
+from asymptotics.verdicts.evidence import Evidence
 
 
 class Finding(Protocol):

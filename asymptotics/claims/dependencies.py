@@ -6,9 +6,9 @@ import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.claims.results import ClaimResult
-from asymptotics.inference.evidence import Verdict
 from asymptotics.reporting import Plot, literal
 from asymptotics.reporting.plots import Graph, Node
+from asymptotics.verdicts.verdict import Verdict
 
 Results = Mapping[str, ClaimResult]
 

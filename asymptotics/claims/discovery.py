@@ -14,7 +14,7 @@ from asymptotics.claims.claim import Claim, Control
 from asymptotics.claims.run import Run
 from asymptotics.claims.scripts import run_file
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Evidence
+from asymptotics.verdicts.evidence import Evidence
 
 FILE = re.compile(r"(.+\.py)(?:::(.+))?", re.IGNORECASE)
 

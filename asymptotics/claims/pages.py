@@ -5,9 +5,10 @@ from pathlib import Path
 
 from asymptotics.claims import dependencies
 from asymptotics.claims.results import Audit, ClaimResult
-from asymptotics.inference.evidence import Estimate, Verdict
 from asymptotics.reporting import Block, Bullets, Code, Figure, Heading, Table, Text, literal
 from asymptotics.reporting.document import Document, Link, Section
+from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.verdict import Verdict
 
 LEGEND = (
     "Proved: every algebraic step was checked exactly. Supported: a test with the power to refute "

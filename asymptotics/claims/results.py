@@ -9,7 +9,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from asymptotics.claims.run import Profile
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting import files
 from asymptotics.reporting.document import (
     Block,
@@ -23,6 +22,8 @@ from asymptotics.reporting.document import (
     literal,
 )
 from asymptotics.reporting.records import Many, Named, record
+from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.verdict import Verdict
 
 FORMAT = 1
 FILES = ("results.json", "index.html", "errata.html")

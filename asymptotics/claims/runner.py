@@ -18,10 +18,11 @@ from asymptotics.claims.discovery import find_claims
 from asymptotics.claims.results import Audit, ClaimResult, ControlResult
 from asymptotics.claims.run import Profile, Run
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting.document import Block, Text
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.store import opened
+from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.verdict import Verdict
 
 LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from asymptotics.convergence.laws import as_law, law_name
 from asymptotics.errors import InputError
-from asymptotics.inference.formulas import parse
-from asymptotics.inference.laws import as_law, law_name
+from asymptotics.formulas.parser import parse
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.reporting.document import Described

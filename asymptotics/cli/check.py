@@ -39,9 +39,9 @@ def check(
     out
         A folder for index.html and results.json.
     """
-    from asymptotics.inference.inequalities import check as inequalities
-    from asymptotics.inference.inequalities.results import exact
-    from asymptotics.reporting.report import Page
+    from asymptotics.cli.listing import Page
+    from asymptotics.proving.inequalities import check as inequalities
+    from asymptotics.proving.inequalities.results import exact
 
     prepare(out, pdf)
     result = inequalities.check(

@@ -10,7 +10,7 @@ from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
 from asymptotics.errors import InputError
 
 if TYPE_CHECKING:
-    from asymptotics.reporting.report import Page
+    from asymptotics.cli.listing import Page
 
 FOLDER = Path("asymptotics-demos")
 
@@ -64,9 +64,9 @@ def demo(
 
 
 def _listing() -> "Page":
+    from asymptotics.cli.listing import Page
     from asymptotics.demos.catalogue import catalogue
     from asymptotics.reporting import Table
-    from asymptotics.reporting.report import Page
 
     entries, rows = catalogue(), []
     for name, entry in entries.items():

@@ -39,10 +39,10 @@ def exponent(
     out
         A folder for index.html, with the plot, and results.json.
     """
+    from asymptotics.cli.listing import Page
+    from asymptotics.formulas.parser import parse
     from asymptotics.inference.exponents import of_formula
-    from asymptotics.inference.formulas import parse
     from asymptotics.reporting import Formula, Text
-    from asymptotics.reporting.report import Page
     from asymptotics.studies.processes import OutOfTime, streamed
 
     prepare(out, pdf)

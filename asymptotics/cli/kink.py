@@ -60,8 +60,8 @@ def kink(
         A folder for index.html and results.json.
     """
     from asymptotics.cli.inputs import read_table
+    from asymptotics.cli.listing import Page
     from asymptotics.inference.kinks.analysis import kink_test
-    from asymptotics.reporting.report import Page
     from asymptotics.tables import columns, levels
     from asymptotics.tables.notes import Notes, left_out
     from asymptotics.tables.regression import regression_data

@@ -81,7 +81,7 @@ def rate(
         A folder for the report, the figure (PDF, SVG, PNG), and a table and sentences in LaTeX.
     """
     from asymptotics.cli.rate_files import results_table
-    from asymptotics.inference.rates.fit import fit_rates
+    from asymptotics.convergence.rates.fit import fit_rates
     from asymptotics.tables import columns
     from asymptotics.tables.levels import folded
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.cli.inputs import read, read_table
+from asymptotics.convergence.rates import tables
 from asymptotics.errors import InputError
-from asymptotics.inference.rates import tables
 from asymptotics.tables import columns
 from asymptotics.tables.notes import Notes
 

@@ -43,10 +43,10 @@ def verify(
         List the claims without running them.
     """
     from asymptotics.claims import discovery, results, runner, settings
+    from asymptotics.cli.listing import Page
     from asymptotics.cli.progress import progress_bars
     from asymptotics.reporting import files
     from asymptotics.reporting.document import Link, Table
-    from asymptotics.reporting.report import Page
     from asymptotics.studies.workers import connected
 
     # As when Python runs a script, a claims file may import its neighbours.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import sympy
 
 from asymptotics.errors import InputError
-from asymptotics.inference.formulas import parse
+from asymptotics.formulas.parser import parse
 from asymptotics.inference.orders import n
 
 

@@ -12,11 +12,11 @@ from scipy import stats
 from asymptotics.claims import settings as changing
 from asymptotics.claims.claim import Finding
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Evidence, Verdict
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, literal
 from asymptotics.reporting.document import Document, Section
-from asymptotics.reporting.report import Report
 from asymptotics.studies import seeds
+from asymptotics.verdicts.evidence import Evidence, Result
+from asymptotics.verdicts.verdict import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,13 +90,13 @@ class Demo:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DemoResult(Report):
+class DemoResult(Result):
     """It displays as a slide. `evidence` displays the workings behind the verdict."""
 
     demo: Demo
     settings: Any
     seed: int
-    evidence: Evidence
+    evidence: Evidence = field()
     figure: Figure
     broken: tuple[str, ...]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
-from asymptotics.inference.laws import law_name
-from asymptotics.inference.rates.pictures import rate_plot
-from asymptotics.inference.rates.rate import Rate
+from asymptotics.convergence.laws import law_name
+from asymptotics.convergence.rates.pictures import rate_plot
+from asymptotics.convergence.rates.rate import Rate
 from asymptotics.reporting import Line, Plot, literal
 
 BLACK = 6  # the palette's colour for a claimed limit

@@ -15,9 +15,9 @@ from asymptotics.fitting.newton import Descent
 from asymptotics.fitting.objective import Point, Problem, capacity
 from asymptotics.fitting.search import Search
 from asymptotics.fitting.steps import Goal
-from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
+from asymptotics.torch_defaults import torch_defaults
 
 
 def fit_group_lasso(

@@ -9,9 +9,9 @@ from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.objective import Point, Problem, norms
 from asymptotics.fitting.squared_error import Evaluation
-from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.threads import one_thread
+from asymptotics.torch_defaults import torch_defaults
 
 
 def fit_proximal_gradient(

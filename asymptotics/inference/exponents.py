@@ -14,16 +14,16 @@ import numpy as np
 import sympy
 
 from asymptotics.errors import InputError
-from asymptotics.inference.lojasiewicz import expressions
-from asymptotics.inference.lojasiewicz.expressions import Point
-from asymptotics.inference.lojasiewicz.networks import RiskLandscape
-from asymptotics.inference.lojasiewicz.readings import Finding
-from asymptotics.inference.lojasiewicz.results import Exponent
-from asymptotics.inference.lojasiewicz.search import search
-from asymptotics.inference.terms import Term
+from asymptotics.formulas.terms import Term
+from asymptotics.inference.risk_landscape import RiskLandscape
 from asymptotics.networks.optimal import MOST_NODES
 from asymptotics.networks.risk import Quadrature
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.singularities import expressions
+from asymptotics.singularities.expressions import Point
+from asymptotics.singularities.readings import Finding
+from asymptotics.singularities.results import Exponent
+from asymptotics.singularities.search import search
 from asymptotics.studies import seeds
 
 __all__ = ["Exponent", "Finding", "lojasiewicz_exponent", "risk_exponent"]
@@ -125,7 +125,7 @@ class _Search:
         return self._precise(f, pieces, point)
 
     def function(self, f: Any, at: Any, distance: Any) -> Exponent:
-        from asymptotics.inference.lojasiewicz import tensors, tracing
+        from asymptotics.singularities import tensors, tracing
 
         point = tensors.read_point(at)
         _check_count("the length of `at`", len(point), 1, MOST_COORDINATES)

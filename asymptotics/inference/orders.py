@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from asymptotics.inference.inequalities.limits import tends_to
+from asymptotics.proving.arithmetic.limits import tends_to
 from asymptotics.reporting import Table
 from asymptotics.reporting.document import Badge
 

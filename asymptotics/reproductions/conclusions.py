@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from asymptotics.inference.evidence import Estimate, Verdict
 from asymptotics.reproductions.designs import Design, Simulation
 from asymptotics.reproductions.methods import ESTIMATORS, FITTINGS, Method, Methods, mean
 from asymptotics.reproductions.trials import CRITERIA
+from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.verdict import Verdict
 
 LEAST_PAIRS = 6  # with fewer untied pairs, even a unanimous sign has a p-value above 5%
 FIFTH = (0.1, 0.3)  # the shares of the nodes that count as "about one-fifth"

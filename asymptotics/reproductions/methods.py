@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from asymptotics.inference.evidence import Estimate
 from asymptotics.reproductions.trials import CRITERIA
 from asymptotics.studies.study import Study
+from asymptotics.verdicts.estimate import Estimate
 
 ESTIMATORS = {"group_lasso": "group Lasso", "adaptive": "adaptive", "erm": "unpenalised"}
 FITTINGS = {"recipe": "Paper's recipe", "converged": "Converged"}

@@ -10,8 +10,8 @@ from asymptotics.arrays import Array
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import node_prices
 from asymptotics.fitting.proximal import fit_proximal_gradient
-from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.torch_defaults import torch_defaults
 
 ROUND = 50  # steps between two removals of dead nodes
 

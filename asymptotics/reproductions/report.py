@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from asymptotics.inference.evidence import Estimate
 from asymptotics.reporting import Block, Figure, Heading, Line, Plot, Points, Table, Text
 from asymptotics.reporting.plots import Layer
 from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion
 from asymptotics.reproductions.designs import Design, Simulation
 from asymptotics.reproductions.methods import ESTIMATORS, FITTINGS, Method, Methods, mean
 from asymptotics.reproductions.trials import CRITERIA, GAMMA, UNPENALISED_STEPS
+from asymptotics.verdicts.estimate import Estimate
 
 TITLES = {
     "simulation": "Ho & Dinh, Section 4.1: the simulation",

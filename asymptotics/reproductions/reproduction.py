@@ -8,18 +8,18 @@ import pandas as pd
 
 from asymptotics.reporting import Block, Code, Text
 from asymptotics.reporting.document import Document, Section
-from asymptotics.reporting.report import Report
 from asymptotics.reproductions import report
 from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion, conclusions
 from asymptotics.reproductions.designs import Design
 from asymptotics.reproductions.methods import Method, Methods, mean, methods_of, succeeded
 from asymptotics.studies.study import Study
+from asymptotics.verdicts.evidence import Result
 
 PAPER_STEPS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reproduction(Report):
+class Reproduction(Result):
     """`studies` has the "converged" study and, if it was run, that of the "recipe"."""
 
     design: Design

@@ -39,7 +39,7 @@ def test_a_write_that_is_cut_short_leaves_the_old_report_whole(
 
 
 def test_a_crash_gets_one_line(monkeypatch, capsys):
-    monkeypatch.setattr("asymptotics.inference.inequalities.check._decided", None)
+    monkeypatch.setattr("asymptotics.proving.inequalities.check._decided", None)
     assert main(CHECK) == 1
     assert capsys.readouterr().err.count("\n") == 1
 

@@ -6,9 +6,9 @@ import pytest
 import sympy
 
 from asymptotics import Run, Verdict
-from asymptotics.inference.lojasiewicz.readings import Finding
 from asymptotics.inference.witness_curves import curve_orders
 from asymptotics.networks.risk import Quadrature
+from asymptotics.singularities.readings import Finding
 from asymptotics_papers.ho_dinh import lemma_3_2
 from asymptotics_papers.ho_dinh.steep_curves import TRUTHS, WITNESSES, tanh_derivatives
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from asymptotics import InputError, Run, Verdict, compare_to_law, find_claims, verify
-from asymptotics.inference.growth import fit_growth
-from asymptotics.inference.limit_cases import judge_limits
+from asymptotics.convergence.growth import fit_growth
+from asymptotics.convergence.limits.cases import judge_limits
 from asymptotics.inference.relu import grids
 from asymptotics.networks.relu import ReluNetwork
 from asymptotics_papers.rynkiewicz import (

@@ -7,10 +7,10 @@ import numpy as np
 import sympy
 
 import asymptotics as asy
+from asymptotics.convergence.probabilities import probability_plot
 from asymptotics.demos import Demo, Slide
 from asymptotics.demos.formulas import values
 from asymptotics.inference import orders
-from asymptotics.inference.probabilities import probability_plot
 from asymptotics.reporting import Formula
 
 BETA = np.array([2.0, 3.0, 0.0])

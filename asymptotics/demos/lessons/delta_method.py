@@ -12,7 +12,7 @@ from asymptotics.demos import Demo, Slide
 from asymptotics.demos.expansions import leading_term
 from asymptotics.demos.formulas import formula
 from asymptotics.demos.pictures import claimed, histogram
-from asymptotics.inference.formulas import parse
+from asymptotics.formulas.parser import parse
 from asymptotics.reporting import Formula, Line, Plot
 
 x = sympy.Symbol("x", real=True)

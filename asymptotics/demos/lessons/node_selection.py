@@ -7,10 +7,10 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
+from asymptotics.convergence.probabilities import probability_plot
 from asymptotics.demos import Demo, Slide
 from asymptotics.demos.formulas import values
 from asymptotics.inference.orders import limit, n
-from asymptotics.inference.probabilities import probability_plot
 
 TRUTH = asy.TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2)])
 MODEL = asy.TanhModel(TRUTH, noise=stats.norm(0, 0.5))

@@ -20,9 +20,9 @@ from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.descent import Batch, Networks, descend, objective
 from asymptotics.fitting.multistart.starts import CANDIDATES, reseeded, with_jump
 from asymptotics.fitting.relu.data import finite
-from asymptotics.fitting.torch_defaults import torch_defaults
 from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, Units, allowed_kinks, shown
 from asymptotics.reporting.document import Block, Described, Text
+from asymptotics.torch_defaults import torch_defaults
 
 BATCH = 2**20  # numbers in the largest array
 MAX_SIZE = 10**8  # of that array, for one start

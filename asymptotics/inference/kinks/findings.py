@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.kinks.axis import Place
 from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.lines import BrokenLine
@@ -13,6 +12,7 @@ from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.shapes import DECISIVE
 from asymptotics.inference.kinks.significance import Significance
 from asymptotics.inference.kinks.slopes import Uncertainty
+from asymptotics.verdicts.estimate import Estimate
 
 
 @dataclass(frozen=True, eq=False)

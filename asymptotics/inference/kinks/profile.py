@@ -13,7 +13,6 @@ from scipy.special import fdtri
 
 from asymptotics.arrays import Array
 from asymptotics.fitting.relu.spans import freedom, residuals, span
-from asymptotics.inference.evidence import Z95, Estimate
 from asymptotics.inference.kinks.bends import direction, hinge, orthonormal, tangents
 from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.noise import Errors, noise
@@ -21,6 +20,7 @@ from asymptotics.inference.kinks.rise import Curve, Rise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
 from asymptotics.studies.seeds import generator
+from asymptotics.verdicts.estimate import Z95, Estimate
 
 ROWS = 500  # of the design on which critical values are simulated
 ROUNDS = 5  # of finding the ends and simulating there

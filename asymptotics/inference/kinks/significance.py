@@ -22,8 +22,6 @@ from scipy.special import betainc
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.fitting.relu.spans import residuals
-from asymptotics.inference import p_values
-from asymptotics.inference.evidence import Estimate
 from asymptotics.inference.kinks.bends import direction, hinge, orthonormal, tangents
 from asymptotics.inference.kinks.correlations import Correlation
 from asymptotics.inference.kinks.dependence import Dependence
@@ -31,6 +29,8 @@ from asymptotics.inference.kinks.noise import BATCH, Errors, noise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
 from asymptotics.inference.kinks.scores import cluster_scores, row_scores
+from asymptotics.verdicts import p_values
+from asymptotics.verdicts.estimate import Estimate
 
 SIZE = 0.05  # at which the finding is put in words
 PLACES = 48  # of the kink, in the robust statistic

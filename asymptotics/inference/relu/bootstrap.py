@@ -11,12 +11,12 @@ from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.fit import MultistartFit, fit_relu_batch, fit_relu_multistart
 from asymptotics.fitting.relu.data import finite
-from asymptotics.inference import p_values
-from asymptotics.inference.evidence import Estimate
 from asymptotics.networks.relu import ReluNetwork, shown
 from asymptotics.reporting import Block, Table, Text
 from asymptotics.reporting.document import Described
 from asymptotics.studies import seeds
+from asymptotics.verdicts import p_values
+from asymptotics.verdicts.estimate import Estimate
 
 THOROUGH = 8  # times as many starts for the null fit of the data, on which every draw rests
 MAX_VALUES = 5 * 10**7  # of y, in all the draws

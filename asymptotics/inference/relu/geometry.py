@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from asymptotics.errors import InputError
-from asymptotics.inference.inequalities.limits import confirmed_limit
+from asymptotics.proving.arithmetic.limits import confirmed_limit
 
 RATIO = sp.Symbol("r", positive=True)
 X = sp.Symbol("x", real=True)

@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 from scipy import linalg, optimize, special, stats
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.suprema import MAX_POINTS, GaussianProcess
 from asymptotics.errors import InputError
 from asymptotics.inference.relu.existence import CLEARANCE
 from asymptotics.inference.relu.inputs import quantile_nodes
 from asymptotics.inference.relu.tangents import tangent_bases
-from asymptotics.inference.suprema import MAX_POINTS, GaussianProcess
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
 from asymptotics.reporting.document import Block, Described, Table, Text
 

@@ -9,19 +9,19 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.laws import MIN_DRAWS, Law, as_law
+from asymptotics.convergence.suprema import GaussianProcess
 from asymptotics.errors import InputError
-from asymptotics.inference.evidence import Estimate
-from asymptotics.inference.laws import MIN_DRAWS, Law, as_law
 from asymptotics.inference.relu.existence import require_limit
 from asymptotics.inference.relu.inputs import Inputs
 from asymptotics.inference.relu.laws import finite_support_law
 from asymptotics.inference.relu.refinement import LEVELS, refine
 from asymptotics.inference.relu.tangents import tangent_bases
-from asymptotics.inference.suprema import GaussianProcess
 from asymptotics.networks.relu import Kinks, ReluNetwork, allowed_kinks
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Table, Text
 from asymptotics.reporting.document import Described
 from asymptotics.studies import seeds
+from asymptotics.verdicts.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,10 +14,10 @@ from asymptotics.fitting.estimators import AdaptiveGroupLassoRegressor
 from asymptotics.fitting.group_lasso import fit_group_lasso
 from asymptotics.fitting.scaling import Scaling
 from asymptotics.fitting.tuning import fold_labels
-from asymptotics.inference.evidence import Estimate
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.sweeps import Progress
+from asymptotics.verdicts.estimate import Estimate
 
 FOLDS = 5
 FULL_STEPS = 200  # without a penalty the error often has no minimum to converge to

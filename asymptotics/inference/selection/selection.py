@@ -8,8 +8,8 @@ from asymptotics.fitting.tuning_paths import affordable
 from asymptotics.inference.selection import export, report
 from asymptotics.inference.selection.resampling import Resampling
 from asymptotics.reporting.document import Block, Document
-from asymptotics.reporting.report import Report
 from asymptotics.tables.columns import listed
+from asymptotics.verdicts.evidence import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,7 +18,7 @@ STABLE = 0.8  # the share of resamples that must agree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection(Report):
+class Selection(Result):
     """`estimator` is fitted: it predicts, holds the paths and exports the network."""
 
     estimator: AdaptiveGroupLassoRegressor

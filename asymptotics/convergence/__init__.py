@@ -1,0 +1,1 @@
+"""What a simulation shows about a limit: rates, laws and probabilities."""

@@ -1,0 +1,1 @@
+"""One tree for a user's formula, its parser, and the ranges of its variables."""

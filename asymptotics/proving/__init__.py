@@ -1,0 +1,1 @@
+"""Rigorous numbers, the search for a witness, and the provers."""

@@ -1,0 +1,150 @@
+"""The outcome of checking an inequality."""
+
+from dataclasses import dataclass, replace
+from decimal import Context
+from typing import Any
+
+import mpmath
+import sympy
+
+from asymptotics.proving.arithmetic.limits import PowerOfTen
+from asymptotics.proving.inequalities.statement import ANYTHING, Bounds, Point, Reading, Statement
+from asymptotics.reporting import Block, Formula, Text, literal
+from asymptotics.reporting.document import Described
+from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.verdict import Verdict
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InequalityCheck(Described):
+    """`reading` is the counterexample, or else the tightest point that was found.
+
+    `best_constant` is the greatest ratio of the smaller side to the larger that was found, if the
+    larger is positive throughout: the claim seems to survive multiplying the larger side by it.
+    `unexamined` names the parts of the range that the verdict does not cover, if there are any,
+    and `trusted` lists what a proof takes from sympy.
+    """
+
+    statement: Statement
+    verdict: Verdict
+    summary: str
+    reading: Reading | None = None
+    best_constant: float | None = None
+    claim: str = ""
+    unexamined: str = ""
+    trusted: tuple[str, ...] = ()
+
+    @property
+    def witness(self) -> dict[str, int | float | str] | None:
+        return self._point() if self.verdict is Verdict.REFUTED else None
+
+    @property
+    def tightest(self) -> dict[str, int | float | str] | None:
+        return None if self.verdict is Verdict.REFUTED else self._point()
+
+    @property
+    def exact_point(self) -> Point:
+        """The witness or tightest point in sympy's exact numbers."""
+        return self.reading.point if self.reading else {}
+
+    def evidence(self) -> Evidence:
+        numbers: dict[str, Any] = {name: exact(value) for name, value in self.exact_point.items()}
+        details: list[Block] = [Text(f"Read as: {literal(self.claim)}")]
+        if len(latex := self.statement.inequality.latex()) < 600:
+            details.append(Formula(latex))
+        if self.reading and self.reading.gap != ANYTHING:
+            small, large = sides(self.reading)
+            lead = "At" if self.witness is not None else "It is tightest at"
+            at = where(self.reading.point, rough=self.witness is None)
+            details.append(Text(f"{lead} {literal(at)}, where the sides are {small} and {large}."))
+        if self.best_constant is not None:
+            numbers["best constant"] = self.best_constant
+            ratio = f"{self.best_constant:.8g}"
+            details.append(Text(f"The best constant found, smaller side over larger, is {ratio}."))
+        return Evidence(self.verdict, self.summary, numbers, details, self.trusted)
+
+    def describe(self) -> list[Block]:
+        evidence = self.evidence()
+        first, *rest = evidence.workings()
+        return [first, evidence.headline(), *rest]
+
+    def _point(self) -> dict[str, int | float | str] | None:
+        if self.reading is None:
+            return None
+        return {name: _plain(x) for name, x in self.exact_point.items()}
+
+    def __repr__(self) -> str:
+        return f"<InequalityCheck {self.verdict}: {self.summary}>"
+
+
+def _is_float(value: sympy.Expr) -> bool:
+    return not value.has(PowerOfTen) and 1e-307 < abs(float(value)) < 1e308
+
+
+def _plain(value: sympy.Expr) -> int | float | str:
+    """A Python number, or the exact formula if it is too large or too small for one."""
+    if value.is_Integer:
+        return int(value)
+    return float(value) if _is_float(value) else exact(value)
+
+
+def _rounded(value: sympy.Expr, digits: int) -> str:
+    if value == 0 or _is_float(value):
+        return f"{float(value):.{digits}g}"
+    if not value.is_Rational:
+        return exact(value)
+    context = Context(digits)
+    return f"{context.normalize(context.divide(int(value.p), int(value.q))):e}"
+
+
+def exact(value: sympy.Expr) -> str:
+    """As a short decimal where that is exact; near a round number, as an offset from it."""
+    if not value.is_Rational or (value.is_Integer and abs(value) < 10**7):
+        long = {x for x in value.atoms(sympy.Rational) if abs(x.p) * x.q > 10**15}
+        long = set() if value.has(PowerOfTen) else long
+        short = value.xreplace({x: sympy.sign(x) * sympy.Symbol(exact(abs(x))) for x in long})
+        return str(short).replace("**", "^")
+    for anchor in (0, (2 * value.p + value.q) // (2 * value.q)):
+        if value - anchor == sympy.Rational(text := _rounded(value - anchor, 15)):
+            return f"{anchor} + {text}".replace("+ -", "- ") if anchor else text
+    return str(value)
+
+
+def refutation(statement: Statement, witness: Reading) -> InequalityCheck:
+    witness = replace(statement.sharpened(witness), point=statement.completed(witness.point))
+    summary = f"It fails at {where(witness.point)}, by exact or interval arithmetic."
+    return InequalityCheck(statement, Verdict.REFUTED, summary, witness)
+
+
+def where(point: Point, rough: bool = False) -> str:
+    shown = {name: exact(value) for name, value in point.items()}
+    return (
+        ", ".join(
+            f"{name} ≈ {_rounded(point[name], 6)}"
+            if rough and len(text) > 12
+            else f"{name} = {text}"
+            for name, text in shown.items()
+        )
+        or "its only point"
+    )
+
+
+def sides(reading: Reading) -> tuple[str, str]:
+    """With digits enough to tell them apart, up to 30, and only those that their bounds back."""
+    for digits in (6, 12, 20, 30):
+        small, large = (backed(side, digits) for side in (reading.small, reading.large))
+        if small != large or not reading.distance:
+            return small, large
+    size = Bounds(*sorted(map(abs, reading.gap)))
+    sign = "plus" if reading.distance > 0 else "less"
+    return backed(reading.small, 6), f"that {sign} {backed(size, 3)}"
+
+
+def backed(bounds: Bounds, most: int) -> str:
+    """The digits that both bounds share, or else the bounds themselves, rounded outwards."""
+    for digits in range(most, 1, -1):
+        low, high = (mpmath.nstr(end, digits) for end in bounds)
+        if low == high:
+            return low
+    low, high = bounds.low - abs(bounds.low) / 100, bounds.high + abs(bounds.high) / 100
+    return f"a number in [{mpmath.nstr(low, 3)}, {mpmath.nstr(high, 3)}]"

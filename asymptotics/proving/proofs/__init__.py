@@ -1,0 +1,1 @@
+"""Proofs that a user writes in steps."""

@@ -1,0 +1,61 @@
+"""One verdict on a Łojasiewicz inequality that was searched in several cases."""
+
+from collections.abc import Mapping
+
+from asymptotics.reporting import Block, Figure, Table, Text
+from asymptotics.singularities.readings import Finding
+from asymptotics.singularities.results import Exponent
+from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.verdict import Verdict
+
+VERDICTS = {
+    Finding.FINITE: Verdict.SUPPORTED,
+    Finding.INFINITE: Verdict.REFUTED,
+    Finding.NOT_ISOLATED: Verdict.REFUTED,
+}
+SHORTFALL = 0.95  # a search that stays below this share of a known exponent has missed its valley
+
+
+def judge_exponents(
+    found: Mapping[str, Exponent],
+    at_least: Mapping[str, float] | None = None,
+    f: str = "f",
+    d: str = "d",
+) -> Evidence:
+    """Is f ≥ C·d^ν for some ν, in every case? `f` and `d` are their names in LaTeX.
+
+    `at_least` holds the exponents that witnesses show. A search that misses a known valley could
+    have missed a bottomless one, so it supports nothing.
+    """
+    verdicts = {case: VERDICTS.get(e.finding, Verdict.INCONCLUSIVE) for case, e in found.items()}
+    verdict = Verdict.of_all(*verdicts.values())
+    worst = next(case for case in found if verdicts[case] is verdict)
+    numbers = {f"ν for {case}": each.estimate for case, each in found.items()}
+    if verdict is Verdict.REFUTED:
+        summary = f"For {worst}, it falls below every power of the distance."
+        return Evidence(verdict, summary, details=[Text(found[worst].summary)])
+    summary = f"A search finds a finite ν in each of {len(found)} case(s)."
+    evidence = Evidence(verdict, summary, numbers, _envelopes(found, f, d))
+    if verdict is Verdict.INCONCLUSIVE:
+        return evidence.undecided(f"For {worst}, the slope had not settled: search further.")
+    for case, known in (at_least or {}).items():
+        if case in found and found[case].exponent < SHORTFALL * known:
+            return evidence.undecided(f"For {case}, the search missed a known valley.")
+    return evidence
+
+
+def _envelopes(found: Mapping[str, Exponent], f: str, d: str) -> list[Block]:
+    plots = [each.envelope_plot(case, f, d) for case, each in found.items()]
+    rows = [
+        [case, str(each.estimate), f"{each.typical:.1f}", each.finding]
+        for case, each in found.items()
+    ]
+    caption = (
+        r"The exponent $\nu$ is the slope of the lower envelope. An interval shows how far it was "
+        "still moving. A regression on the random points sees only typical directions."
+    )
+    return [
+        *(Figure(plots[k : k + 2]) for k in range(0, len(plots), 2)),
+        Table(["Case", "Search", "Random points", "Finding"], rows, caption),
+        *(Text(f"{case}: {text}") for case, each in found.items() for text in each.warnings),
+    ]

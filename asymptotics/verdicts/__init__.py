@@ -1,0 +1,1 @@
+"""Verdicts, estimates and evidence, and what every result offers."""
