@@ -1,15 +1,17 @@
 """One-hidden-layer ReLU networks, and the sets that their kinks may range over."""
 
+import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
+from asymptotics.networks.settings import built
 from asymptotics.reporting.document import Block, Described, Table, Text
 
 LEFT, RIGHT = -1, 1  # the side of its kink on which a unit is active
@@ -61,6 +63,18 @@ class ReluNetwork(Described):
             raise InputError("give one slope for each kink, and one side or one for each kink")
         w = w * np.ones_like(t)
         return cls(w[:, None], -w * t, a, float(beta))
+
+    def from_setting(self, value: Any) -> Self:
+        """Another network, from decoded JSON: the arguments of `from_kinks`, or w, b, a, beta."""
+        by_weights = isinstance(value, dict) and "w" in value
+        return built(type(self) if by_weights else self.from_kinks, value, like=self)
+
+    def as_setting(self) -> str:
+        parts = asdict(self)
+        if self.inputs == 1:
+            w, beta = self.w[:, 0], self.beta
+            parts = dict(kinks=self.kinks, slopes=self.a * abs(w), sides=np.sign(w), beta=beta)
+        return json.dumps(parts, default=np.ndarray.tolist)
 
     @property
     def hidden(self) -> int:

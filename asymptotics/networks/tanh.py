@@ -1,12 +1,14 @@
 """One-hidden-layer tanh networks."""
 
+import json
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
+from asymptotics.networks.settings import built
 from asymptotics.reporting.document import Block, Described, Table, Text
 
 MOST_COLUMNS = 6
@@ -26,6 +28,13 @@ class TanhNetwork(Described):
         """Build a network from an (H, d + 2) array whose rows are the nodes (u, b, v)."""
         w = np.array(nodes, dtype=float)
         return cls(w[:, :-2], w[:, -2], w[:, -1], np.float64(b2))
+
+    def from_setting(self, value: Any) -> Self:
+        """Another network, from decoded JSON: the nodes, or the arguments of `from_nodes`."""
+        return built(self.from_nodes, value, like=self)
+
+    def as_setting(self) -> str:
+        return json.dumps({"nodes": self.nodes.tolist(), "b2": self.b2})
 
     @property
     def nodes(self) -> Array:
