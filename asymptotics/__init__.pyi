@@ -1,7 +1,7 @@
+from .claims.audit import Audit as Audit
 from .claims.claim import Claim as Claim
 from .claims.claim import Control as Control
 from .claims.discovery import find_claims as find_claims
-from .claims.results import Audit as Audit
 from .claims.results import ClaimResult as ClaimResult
 from .claims.run import Run as Run
 from .claims.runner import verify as verify
@@ -19,8 +19,8 @@ from .convergence.probabilities import tends_to_one as tends_to_one
 from .convergence.rates.cases import judge_rate as judge_rate
 from .convergence.rates.fit import fit_rate as fit_rate
 from .convergence.rates.fit import fit_rates as fit_rates
-from .convergence.rates.rate import Rate as Rate
-from .convergence.rates.rate import Rates as Rates
+from .convergence.rates.result import Rate as Rate
+from .convergence.rates.result import Rates as Rates
 from .convergence.suprema import GaussianProcess as GaussianProcess
 from .demos.catalogue import demo as demo
 from .demos.lesson import DemoResult as DemoResult
@@ -39,6 +39,7 @@ from .fitting.relu.exact import ReluFit as ReluFit
 from .fitting.relu.exact import fit_relu as fit_relu
 from .fitting.relu.exact import relu_gain as relu_gain
 from .fitting.relu.exact import relu_rss as relu_rss
+from .formulas.symbols import n as n
 from .inference.exponents import lojasiewicz_exponent as lojasiewicz_exponent
 from .inference.exponents import risk_exponent as risk_exponent
 from .inference.kinks.analysis import kink_test as kink_test
@@ -48,7 +49,6 @@ from .inference.kinks.result import KinkTest as KinkTest
 from .inference.orders import Condition as Condition
 from .inference.orders import conditions_table as conditions_table
 from .inference.orders import decay_exponent as decay_exponent
-from .inference.orders import n as n
 from .inference.relu.bootstrap import ExtraUnitTest as ExtraUnitTest
 from .inference.relu.bootstrap import extra_unit_test as extra_unit_test
 from .inference.relu.existence import NoFiniteLimit as NoFiniteLimit

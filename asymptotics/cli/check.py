@@ -39,24 +39,9 @@ def check(
     out
         A folder for index.html and results.json.
     """
-    from asymptotics.cli.listing import Page
-    from asymptotics.proving.inequalities import check as inequalities
-    from asymptotics.proving.inequalities.results import exact
+    from asymptotics.proving.inequalities.check import check
 
     prepare(out, pdf)
-    result = inequalities.check(
-        claim, assignments(var), given=given or (), seed=seed, seconds=seconds
-    )
-    facts = {
-        "verdict": result.verdict,
-        "witness": result.witness,
-        "claim": result.claim,
-        "summary": result.summary,
-        "unexamined": result.unexamined,
-        "trusted": result.trusted,
-        "tightest": result.tightest,
-        "exact_point": {name: exact(value) for name, value in result.exact_point.items()},
-        "best_constant": result.best_constant,
-    }
-    present(Page("Is the inequality true?", result.describe(), facts), out, pdf, json)
+    result = check(claim, assignments(var), given=given or (), seed=seed, seconds=seconds)
+    present(result, out, pdf, json)
     return 0

@@ -80,18 +80,17 @@ def rate(
     out
         A folder for the report, the figure (PDF, SVG, PNG), and a table and sentences in LaTeX.
     """
-    from asymptotics.cli.rate_files import results_table
     from asymptotics.convergence.rates.fit import fit_rates
-    from asymptotics.tables import columns
-    from asymptotics.tables.levels import folded
+    from asymptotics.convergence.rates.groups import meanings
 
-    table, column = results_table(file, n, error or [], axis, sheet)
     prepare(out, pdf)
     rates = fit_rates(
-        table,
-        columns.find_all(table, by or []),
+        file,
+        by or [],
         error,
-        n=column,
+        n=n,
+        axis=axis,
+        sheet=sheet,
         replicate=replicate,
         standard_error=se,
         theory=_theories(theory or []),
@@ -102,8 +101,7 @@ def rate(
         pool=pool,
         seed=seed,
     )
-    known = {folded(part) for group in rates for part in (group, *group.split(", "))}
-    names = _by_group(name or [], "NAME", lambda group: folded(group) in known)
+    names = _by_group(name or [], "NAME", lambda group: bool(meanings(group, rates.levels)))
     present(rates.labelled(x_label, y_label, names), out, pdf, json)
     return 0
 

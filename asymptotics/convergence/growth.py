@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +11,15 @@ from scipy import stats
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Figure, Plot, Points, Table, Text
-from asymptotics.reporting.document import Described
 from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.evidence import Result
+from asymptotics.verdicts.verdict import Verdict
 
 Scale = Callable[[ArrayLike], Array]
 LEVEL = 1e-4  # the chance that a flat mean is called growing
 CRITICAL = float(stats.norm.isf(LEVEL))
+PACE = 0.75  # of the slope, that the upper sizes must keep: a mean that levels off keeps less
+NEGLIGIBLE = 0.2  # standard deviations of Tₙ: a smaller rise over the whole range is no growth
 
 
 def log_log(n: ArrayLike) -> Array:
@@ -23,8 +27,10 @@ def log_log(n: ArrayLike) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Growth(Described):
+class Growth(Result):
     """The regression E Tₙ = c + slope·scale(n). With any failed replicate it decides nothing."""
+
+    heading = "Does the mean grow?"
 
     samples: Mapping[int, Array]
     slope: Estimate
@@ -52,25 +58,61 @@ class Growth(Described):
         """The means with their intervals, against scale(n)."""
         return Estimate.points(self.scale(list(self.samples)), self.means.values(), label, colour)
 
-    def describe(self) -> list[Block]:
-        scale = {log_log: "log log n", np.log: "log n"}.get(self.scale, "scale(n)")
+    @property
+    def verdict(self) -> Verdict:
+        """On "the mean grows without bound". Support needs the pace to hold up to the last n."""
+        sizes = list(self.samples)
+        late = sizes[(len(sizes) - 1) // 2 :]
+        if self.grows and len(sizes) > 2:
+            slope = fit_growth({n: self.samples[n] for n in late}, self.scale).slope
+            return (
+                Verdict.SUPPORTED if slope.low > PACE * self.slope.value else Verdict.INCONCLUSIVE
+            )
+        rival = NEGLIGIBLE * np.std(self.samples[sizes[-1]]) / np.ptp(self.scale(sizes))
+        return Verdict.REFUTED if self.is_flat(rival) else Verdict.INCONCLUSIVE
+
+    @property
+    def scale_name(self) -> str:
+        return {log_log: "log log n", np.log: "log n"}.get(self.scale, "scale(n)")
+
+    @property
+    def summary(self) -> str:
         finding = "The mean grows" if self.grows else f"No growth shows at the {LEVEL:.2%} level"
         if self.failed:
             finding = f"{self.failed:,} replicate(s) failed, so nothing is decided"
-        summary = f"{finding}: the slope against {scale} is {self.slope}."
+        return f"{finding}: the slope against {self.scale_name} is {self.slope}."
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "slope": self.slope,
+            "grows": self.grows,
+            "failed": self.failed,
+            "means": self.means,
+        }
+
+    def describe(self) -> list[Block]:
         rows = [[f"{n:,}", f"{len(self.samples[n]):,}", str(m)] for n, m in self.means.items()]
         return [
-            Text(summary, "unsure" if self.failed else None),
+            Text(self.summary, "unsure" if self.failed else None),
             Table(["n", "Replicates", "Mean"], rows, "With 95% intervals."),
-            Figure([Plot([self.points("")], scale, "mean")]),
+            Figure([Plot([self.points("")], self.scale_name, "mean")]),
         ]
-
-    def __repr__(self) -> str:
-        return f"<Growth with slope {self.slope}>"
 
 
 def fit_growth(samples: Mapping[int, Array], scale: Scale = log_log) -> Growth:
-    """Regress independent draws at each n on scale(n), with errors robust to unequal variances."""
+    """Fit E Tₙ = c + slope·scale(n), with errors robust to unequal variances.
+
+    Parameters
+    ----------
+    samples, scale
+        {n: independent draws}; and a function of n, by default log log n.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> fit_growth({n: rng.gumbel(np.log(n), size=500) for n in (10, 100, 1000)}, np.log).grows
+    True
+    """
     from statsmodels.regression.linear_model import OLS
 
     draws = {n: np.asarray(samples[n], dtype=float) for n in sorted(samples)}

@@ -20,10 +20,20 @@ Events = Mapping[int, Array]
 
 
 def tends_to_one(events: Events, name: str, series: Mapping[str, Events] | None = None) -> Evidence:
-    """Judge P(event) → 1 from its indicators at each n, where a failed replicate is NaN.
+    """Decide P(event) → 1. The upper half of the sizes decides, and failures count against it.
 
-    The upper half of the sizes decides. Failures count against either verdict. The figure shows
-    these events, or the labelled `series` if any are given.
+    Parameters
+    ----------
+    events, name
+        {n: indicators}, with NaN for a replicate that failed; and the event in words.
+    series
+        Labelled events to draw, in place of these.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> tends_to_one({n: rng.random(200) > 1 / n for n in (10, 100, 1000)}, "a hit").verdict
+    'supported'
     """
     if not isinstance(events, Mapping) or not events:
         raise InputError("give the event's indicators at one n or more, as {n: indicators}")

@@ -14,10 +14,9 @@ from asymptotics.convergence.limits.tails import Tail, region, wrong_tail
 from asymptotics.convergence.limits.trends import Gap, Trend
 from asymptotics.errors import InputError
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Points, Table
-from asymptotics.reporting.document import Described
 from asymptotics.studies import seeds
 from asymptotics.verdicts.estimate import Estimate
-from asymptotics.verdicts.evidence import Evidence
+from asymptotics.verdicts.evidence import Evidence, Result
 from asymptotics.verdicts.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -30,12 +29,14 @@ REFERENCE_DRAWS = 20  # draws from a sampler, for each replicate of the statisti
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LimitCheck(Described):
+class LimitCheck(Result):
     """A statistic at each of `sizes` against a law. Failed replicates are NaN in `samples`.
 
     `tail` is a tail probability that is clearly wrong at the last n. If the law is refuted, the
     distance has not fallen since n = `since`.
     """
+
+    heading = "Does the statistic tend to the law?"
 
     verdict: Verdict
     trend: Trend
@@ -161,12 +162,28 @@ class LimitCheck(Described):
     def _finished(self) -> list[Array]:
         return [sample[~np.isnan(sample)] for sample in self.samples.values()]
 
-    def __repr__(self) -> str:
-        return f"<LimitCheck {self.verdict}: {self.summary}>"
+    def facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("trend", "sizes", "distances", "true_size")}
 
 
 def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law") -> LimitCheck:
-    """Judge draws of a statistic at each n against a scipy law, a mixture or reference draws."""
+    """Decide Tₙ → law in distribution, from draws of Tₙ that you already have.
+
+    Parameters
+    ----------
+    samples
+        {n: draws}, with NaN for a replicate that failed.
+    law, name
+        A scipy law, a `mixture` or reference draws; and what the summary calls it.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> rng = np.random.default_rng(0)
+    >>> draws = {n: n * rng.beta(1, n, 5000) for n in (10, 100, 1000)}
+    >>> compare_to_law(draws, stats.expon()).verdict
+    'supported'
+    """
     limit = as_law(law)
     if not isinstance(samples, Mapping) or not samples:
         raise InputError("give draws of the statistic at one n or more, as {n: draws}")
@@ -195,10 +212,23 @@ def check_limit(
     name: str = "the law",
     **options: Any,
 ) -> LimitCheck:
-    """Does `statistic(n, rng)` tend to `law`? `options` (jobs, batch, store) go to `sweep`.
+    """Decide Tₙ → law in distribution, by simulating Tₙ = statistic(n, rng).
 
-    The law is a scipy distribution, a `mixture`, an array of draws, or a sampler: a function of
-    (rng, size) that returns an array, or of rng alone that returns one draw.
+    Parameters
+    ----------
+    statistic, n, reps, seed, options
+        The trial, sizes, replicates, seed and further options of `sweep`.
+    law
+        A scipy law, a `mixture`, an array of draws, or a sampler: a function of (rng, size) that
+        returns an array, or of rng alone that returns one draw.
+    name
+        What the summary calls the law.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> check_limit(lambda n, rng: n * rng.beta(1, n), stats.norm(), [10, 100, 1000]).verdict
+    'refuted'
     """
     from asymptotics.studies.sweeps import sweep
 

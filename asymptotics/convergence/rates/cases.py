@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from asymptotics.convergence.rates.pictures import rate_plot, slopes_plot
-from asymptotics.convergence.rates.rate import Rate
+from asymptotics.convergence.rates.result import Rate
 from asymptotics.errors import InputError
 from asymptotics.reporting import Figure, Table
 from asymptotics.verdicts.evidence import Evidence

@@ -1,27 +1,32 @@
 """Fitted rates as JSON, as a document, and as files for a paper."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from asymptotics.convergence.rates import report
 from asymptotics.convergence.rates.diagnostics import plain_slope
 from asymptotics.convergence.rates.pictures import rate_plot
-from asymptotics.convergence.rates.rate import Rate, Rates
+from asymptotics.convergence.rates.regression import Regression, Regressions
 from asymptotics.convergence.rates.samples import Statistic
 from asymptotics.reporting.document import Document, Section
-from asymptotics.reporting.latex import escaped
+from asymptotics.reporting.latex import booktabs, escaped
 
 
-def facts(rates: Rates) -> dict[str, Any]:
+def facts(rates: Regressions) -> dict[str, Any]:
     """With several groups, `groups` holds each one's keys and those at the top are null."""
+    if list(rates) == [""]:
+        return _facts(rates[""]) | {"notes": rates.notes}
     groups = [{"group": label, **_facts(rate)} for label, rate in rates.items()]
-    warnings = [f"{group['group']}: {text}" for group in groups for text in group["warnings"]]
-    several = dict.fromkeys(("slope", "interval", "constant", "verdict")) | {"warnings": warnings}
-    fitted = _facts(rates[""]) if list(rates) == [""] else several | {"groups": groups}
-    return fitted | {"notes": rates.notes}
+    several = dict.fromkeys(("slope", "interval", "constant", "verdict"))
+    return several | {"groups": groups, "notes": rates.notes}
 
 
-def _facts(rate: Rate) -> dict[str, Any]:
+def table(rates: Regressions, caption: str | None = None, label: str | None = None) -> str:
+    shown = report.main_table(rates)
+    return booktabs(shown if caption is None else replace(shown, caption=caption), label)
+
+
+def _facts(rate: Regression) -> dict[str, Any]:
     outliers = rate.outliers[["n", "replicate", "error"]]
     return {
         "slope": rate.slope,
@@ -47,7 +52,7 @@ def _facts(rate: Rate) -> dict[str, Any]:
     }
 
 
-def document(rates: Rates) -> Document:
+def document(rates: Regressions) -> Document:
     title = "How fast does the error fall?"
     if len(rates) == 1:
         return Document(title, [*report.describe(rates.first, rates.labels), *report.notes(rates)])
@@ -55,13 +60,13 @@ def document(rates: Rates) -> Document:
         Section(rates.labels.of(label), report.describe(rate, rates.labels))
         for label, rate in rates.items()
     ]
-    return Document(title, rates.describe(), sections)
+    return Document(title, report.overview(rates), sections)
 
 
-def attachments(rates: Rates) -> dict[str, str | bytes]:
+def attachments(rates: Regressions) -> dict[str, str | bytes]:
     from asymptotics.reporting.drawing import image
 
     plot = rate_plot(rates, labels=rates.labels)
     figures = {f"figure.{kind}": image(plot, kind) for kind in ("pdf", "svg", "png")}
     text = "".join(f"{escaped(sentence)}\n" for sentence in report.sentences(rates))
-    return {"table.tex": rates.latex(), "sentences.tex": text, **figures}
+    return {"table.tex": table(rates), "sentences.tex": text, **figures}

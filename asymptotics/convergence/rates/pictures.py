@@ -6,8 +6,8 @@ import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.rates.diagnostics import Window
-from asymptotics.convergence.rates.labels import Labels
-from asymptotics.convergence.rates.rate import Rate
+from asymptotics.convergence.rates.groups import Labels
+from asymptotics.convergence.rates.regression import Regression
 from asymptotics.convergence.rates.theory import Theory
 from asymptotics.reporting import Band, Line, Plot, Points, literal
 from asymptotics.reporting.plots import Dash, Layer
@@ -16,7 +16,7 @@ MAX_POINTS = 200
 
 
 def rate_plot(
-    rates: Mapping[str, Rate],
+    rates: Mapping[str, Regression],
     beside: Mapping[str, Theory] | None = None,
     labels: Labels | None = None,
 ) -> Plot:
@@ -57,7 +57,7 @@ def rate_plot(
     return Plot(layers, x, y, x_scale="log", y_scale="log", legend_below=below)
 
 
-def slopes_plot(rate: Rate) -> Plot:
+def slopes_plot(rate: Regression) -> Plot:
     """Local slopes, and the slope from each cut-off onwards."""
     local, cut = rate.local_slopes, rate.cutoffs
     middles = [np.sqrt(window.start * window.end) for window in local]
@@ -75,7 +75,7 @@ def slopes_plot(rate: Rate) -> Plot:
     return Plot(layers, "sample size $n$", "slope, with 95% intervals", x_scale="log")
 
 
-def _grid(rate: Rate) -> Array:
+def _grid(rate: Regression) -> Array:
     return np.geomspace(rate.curve.n[0], rate.curve.n[-1], 40)
 
 

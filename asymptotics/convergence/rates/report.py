@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from asymptotics.convergence.rates.comparison import separating_size
 from asymptotics.convergence.rates.diagnostics import plain_slope
-from asymptotics.convergence.rates.labels import Labels
+from asymptotics.convergence.rates.groups import Labels
 from asymptotics.convergence.rates.pictures import rate_plot, slopes_plot
-from asymptotics.convergence.rates.rate import Rate, Rates
+from asymptotics.convergence.rates.regression import Regression, Regressions
 from asymptotics.convergence.rates.samples import Statistic
-from asymptotics.convergence.rates.verdict import separating_size
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Table, Text, literal
 from asymptotics.reporting.document import Cell
 from asymptotics.verdicts.estimate import Estimate
@@ -18,11 +18,11 @@ from asymptotics.verdicts.verdict import Verdict
 MAX_ROWS = 25
 
 
-def summary(rate: Rate) -> str:
+def summary(rate: Regression) -> str:
     return _sentence(rate, _subject(rate), rate.theory.text if rate.theory else "")
 
 
-def sentences(rates: Rates) -> list[str]:
+def sentences(rates: Regressions) -> list[str]:
     """One for each group, with its theory as mathematics, for the text of a paper."""
     return [
         _sentence(
@@ -34,38 +34,38 @@ def sentences(rates: Rates) -> list[str]:
     ]
 
 
-def _sentence(rate: Rate, subject: str, theory: str) -> str:
+def _sentence(rate: Regression, subject: str, theory: str) -> str:
     fitted = f"The {subject} has slope {rate.estimate} over n = {_span(rate.curve.n)}"
     if not (check := rate.comparison):
         return f"{fitted}."
     return f"{fitted}; {theory} has {_signed(check.slope)} there: {check.reason}."
 
 
-def _subject(rate: Rate, name: str | None = None) -> str:
+def _subject(rate: Regression, name: str | None = None) -> str:
     """Such as "mean error". With one row a size there is nothing to take the mean of."""
     name = name or literal(rate.name)
     return name if rate.table["replicates"].max() == 1 else f"{rate.statistic.name} {name}"
 
 
-def headline(rate: Rate) -> list[Block]:
+def headline(rate: Regression) -> list[Block]:
     verdict = rate.verdict
     first = Text(f"{verdict.capitalize()}. {summary(rate)}", verdict.tone) if verdict else None
     warnings = [Text(f"Warning: {literal(message)}", "unsure") for message in rate.warnings]
     return [first or Text(summary(rate), "strong"), *warnings]
 
 
-def evidence(rate: Rate) -> Evidence:
+def evidence(rate: Regression) -> Evidence:
     numbers = {"slope": rate.estimate, "constant": rate.constant_estimate}
     details = [*headline(rate)[1:], figure(rate), sizes_table(rate)]
     return Evidence(rate.verdict or Verdict.INCONCLUSIVE, summary(rate), numbers, details)
 
 
-def figure(rate: Rate, labels: Labels | None = None) -> Figure:
+def figure(rate: Regression, labels: Labels | None = None) -> Figure:
     caption = "Left: the errors and the least-squares line. Right: how the slope changes with n."
     return Figure([rate_plot({"": rate}, labels=labels), slopes_plot(rate)], caption)
 
 
-def brief(rate: Rate, labels: Labels | None = None) -> list[Block]:
+def brief(rate: Regression, labels: Labels | None = None) -> list[Block]:
     """What a terminal shows."""
     facts = [
         ("slope", str(rate.estimate)),
@@ -76,7 +76,7 @@ def brief(rate: Rate, labels: Labels | None = None) -> list[Block]:
     return [*headline(rate), figure(rate, labels), table, Text(method(rate)), *candidates(rate)]
 
 
-def describe(rate: Rate, labels: Labels | None = None) -> list[Block]:
+def describe(rate: Regression, labels: Labels | None = None) -> list[Block]:
     others = [
         f"The slope of the {name} is {_signed(slope)}."
         for name in ("mean", "median")
@@ -101,7 +101,7 @@ def describe(rate: Rate, labels: Labels | None = None) -> list[Block]:
     ]
 
 
-def method(rate: Rate) -> str:
+def method(rate: Regression) -> str:
     curve = rate.curve
     if len(curve.shared):
         source = "a bootstrap of whole replicates, which allows for seeds shared across n"
@@ -115,7 +115,7 @@ def method(rate: Rate) -> str:
     return f"Intervals come from {source}{widened}."
 
 
-def candidates(rate: Rate) -> list[Block]:
+def candidates(rate: Regression) -> list[Block]:
     """Each candidate's verdict, and the n that would tell it from the one that fits best."""
     if not rate.candidates or any(concern.veto for concern in rate.concerns):
         return []
@@ -132,7 +132,7 @@ def candidates(rate: Rate) -> list[Block]:
     return [Table(["rate", "slope here", "verdict", ""], rows, "Candidates, as exact orders.")]
 
 
-def sizes_table(rate: Rate, name: str | None = None) -> Table:
+def sizes_table(rate: Regression, name: str | None = None) -> Table:
     table, caption = rate.table, f"Slope {rate.estimate}. Brackets hold 95% intervals."
     if len(table) > MAX_ROWS:
         caption += f" {MAX_ROWS} of the {len(table):,} sizes are shown."
@@ -144,7 +144,7 @@ def sizes_table(rate: Rate, name: str | None = None) -> Table:
     return Table(["$n$", "replicates", "failed", _subject(rate, name)], rows, caption)
 
 
-def main_table(rates: Rates) -> Table:
+def main_table(rates: Regressions) -> Table:
     """The errors at each n for one rate, or a row for each of several."""
     if len(rates) == 1:
         return sizes_table(rates.first, rates.labels.y)
@@ -169,11 +169,11 @@ def main_table(rates: Rates) -> Table:
     return Table(list(cells), rows, f"{caption}. Brackets hold 95% intervals.")
 
 
-def notes(rates: Rates) -> list[Block]:
+def notes(rates: Regressions) -> list[Block]:
     return [Heading("Data"), Bullets([*map(literal, rates.notes)])] if rates.notes else []
 
 
-def overview(rates: Rates) -> list[Block]:
+def overview(rates: Regressions) -> list[Block]:
     if len(rates) == 1:
         return [*brief(rates.first, rates.labels), *notes(rates)]
     warnings = [

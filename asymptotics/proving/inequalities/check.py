@@ -4,13 +4,12 @@ import inspect
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
-from asymptotics.errors import InputError
+from asymptotics.errors import InputError, whole
 from asymptotics.formulas.ranges import Range, as_range
 from asymptotics.formulas.terms import CONSTANTS
 from asymptotics.proving.inequalities import series
@@ -38,9 +37,8 @@ class Vector:
     each: Any = "-inf..inf"
 
     def __post_init__(self) -> None:
-        lengths = self.length if isinstance(self.length, Iterable) else [self.length]
-        if not all(isinstance(length, Integral) for length in lengths):
-            raise InputError(f"a vector's length must be a whole number, not {self.length!r}")
+        for length in self.length if isinstance(self.length, Iterable) else [self.length]:
+            whole("a vector's length", length, 1)
 
 
 def check(
@@ -53,11 +51,22 @@ def check(
     seconds: float = 8.0,
     **ranges: Any,
 ) -> InequalityCheck:
-    """Is the inequality true for all values in the `ranges` that meet the conditions `given`?
+    """Decide ∀x ∈ ranges: given(x) ⇒ left(x) ≤ right(x), by a search and then by proofs.
 
-    A range is "0..1", "(0, 1]", "1..inf:int", a pair, or a `Vector`. The claim and the conditions
-    are text, sympy relations, or functions that get sympy symbols (arrays of them for a Vector)
-    and return such relations. The search and the proofs together stop after `seconds` of work.
+    Parameters
+    ----------
+    claim, given
+        The inequality and its conditions: text, sympy relations, or functions that get sympy
+        symbols (arrays of them for a `Vector`) and return such relations.
+    variables, ranges
+        For each variable: "0..1", "(0, 1]", "1..inf:int", a pair, or a `Vector`.
+    seed, seconds
+        For the search; and the processor time for the search and the proofs together.
+
+    Examples
+    --------
+    >>> check("n^2 <= 2^n", n="1..inf:int").witness
+    {'n': 3}
     """
     rng = seeds.generator(seeds.derive(seed, "inequality"))
     spans = {str(name): span for name, span in {**(variables or {}), **ranges}.items()}
@@ -137,7 +146,7 @@ def _prove(progress: Progress) -> Iterator[tuple[int, InequalityCheck | None, fl
 
 def _weigh(progress: Progress, untried: set[int]) -> Iterator[tuple[int, InequalityCheck]]:
     for k in progress.open:
-        yield k, progress.parts[k][1].weigh(hurried=k in untried)
+        yield k, progress.parts[k][1].weigh(timed_out=k in untried)
 
 
 def _echo(cases: list[Statement]) -> str:
@@ -206,7 +215,7 @@ def _lengths(spans: Mapping[str, Any]) -> Iterator[tuple[dict[str, Range], dict[
             entries = [name]
             if name in vectors:
                 length = shared if isinstance(span.length, Iterable) else span.length
-                entries = [f"{name}{k + 1}" for k in range(min(length, MAX_VARIABLES + 1))]
+                entries = [f"{name}{k + 1}" for k in range(min(int(length), MAX_VARIABLES + 1))]
             if not entries or ranges.keys() & entries:
                 raise InputError(f"{name} is empty, or its name clashes with a vector's entry")
             ranges |= dict.fromkeys(entries, as_range(getattr(span, "each", span), name))

@@ -84,8 +84,8 @@ class Inquiry:
         )
         return proof and self._proved(proof)
 
-    def weigh(self, hurried: bool) -> InequalityCheck:
-        """The verdict with no proof, which if `hurried` is for want of time."""
+    def weigh(self, timed_out: bool) -> InequalityCheck:
+        """The verdict with no proof, which if `timed_out` is for want of time."""
         statement = self.statement
         self.readings, blind = coverage.sifted(statement, self.readings)
         if false := [reading for reading in self.readings if reading.truth == "false"]:
@@ -110,7 +110,7 @@ class Inquiry:
             return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary, unexamined=gaps)
         scales = "many scales" if blind else "scales from 1e-300 to 1e300"
         summary = (
-            f"No proof was found{' in the time allowed' * hurried}, and no counterexample: not at "
+            f"No proof was found{' in the time allowed' * timed_out}, and no counterexample: not at "
             f"the ends or far towards them, at ties, at {scales}, nor by global search."
         )
         return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps)

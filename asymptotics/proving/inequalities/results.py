@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass, replace
 from decimal import Context
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mpmath
+import numpy as np
 import sympy
 
 from asymptotics.proving.arithmetic.limits import PowerOfTen
 from asymptotics.proving.inequalities.statement import ANYTHING, Bounds, Point, Reading, Statement
-from asymptotics.reporting import Block, Formula, Text, literal
-from asymptotics.reporting.document import Described
-from asymptotics.verdicts.evidence import Evidence
+from asymptotics.reporting import Block, Formula, Line, Plot, Text, literal
+from asymptotics.verdicts.evidence import Evidence, Result
 from asymptotics.verdicts.verdict import Verdict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class InequalityCheck(Described):
+class InequalityCheck(Result):
     """`reading` is the counterexample, or else the tightest point that was found.
 
     `best_constant` is the greatest ratio of the smaller side to the larger that was found, if the
@@ -24,6 +27,8 @@ class InequalityCheck(Described):
     `unexamined` names the parts of the range that the verdict does not cover, if there are any,
     and `trusted` lists what a proof takes from sympy.
     """
+
+    heading = "Is the inequality true?"
 
     statement: Statement
     verdict: Verdict
@@ -68,13 +73,33 @@ class InequalityCheck(Described):
         first, *rest = evidence.workings()
         return [first, evidence.headline(), *rest]
 
+    def facts(self) -> dict[str, Any]:
+        names = ("witness", "claim", "unexamined", "trusted", "tightest", "best_constant")
+        exactly = {name: exact(value) for name, value in self.exact_point.items()}
+        return {name: getattr(self, name) for name in names} | {"exact_point": exactly}
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw both sides along the first variable, through the witness or the tightest point."""
+        at = {
+            name: float(self.exact_point.get(name, s.middle))
+            for name, s in self.statement.ranges.items()
+        }
+        if not at or not all(abs(x) < 1e15 for x in at.values()):
+            return super().plot(ax)
+        (name, centre), inequality = next(iter(at.items())), self.statement.inequality
+        span, reach = self.statement.ranges[name], max(abs(centre), 3)
+        x = np.linspace(*np.clip([centre - reach, centre + reach], *span.ends), 200)
+        x = np.unique(x.round()) if span.integer else x
+        lines = [
+            Line(x, side.evaluate(at | {name: x}) + 0 * x, literal(str(side)[:60]), colour)
+            for colour, side in enumerate((inequality.small, inequality.large))
+        ]
+        return Plot(lines, literal(name), "").draw(ax)
+
     def _point(self) -> dict[str, int | float | str] | None:
         if self.reading is None:
             return None
         return {name: _plain(x) for name, x in self.exact_point.items()}
-
-    def __repr__(self) -> str:
-        return f"<InequalityCheck {self.verdict}: {self.summary}>"
 
 
 def _is_float(value: sympy.Expr) -> bool:

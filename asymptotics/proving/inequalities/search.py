@@ -19,7 +19,7 @@ from asymptotics.proving.inequalities.statement import Inequality, Point, Statem
 
 SIMPLE = (0, 1, -1, 2, "1/2", -2, "-1/2", 3, -3, 4, 5, "3/2", "1/3", 6, 7, 8)
 DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
-LANDMARK_POINTS, CLOUD, FAMILIES, GENERATIONS, BROOD = 400, 60_000, 40, 60, 60
+LANDMARK_POINTS, CLOUD, PARENTS, GENERATIONS, OFFSPRING = 400, 60_000, 40, 60, 60
 ALL_INTEGERS, BLURRED = 2_000_000, 60
 MAX_PARTS, PART_STARTS = 6, 2000  # inner parts that are optimised, and from how many points
 # These flatten or blow up their argument, so a failure may hide at one of its extremes.
@@ -45,7 +45,7 @@ def landmarks(span: Range) -> list[sympy.Expr]:
 
 
 def landmark_points(statement: Statement, rng: np.random.Generator) -> Iterator[Point]:
-    """A full grid of the simplest landmarks, ties, then one wild coordinate, then any mixture."""
+    """A full grid of the simplest landmarks, ties, then one extreme coordinate, then any mixture."""
     marks = {name: landmarks(span) for name, span in statement.ranges.items()}
     side = max(int(LANDMARK_POINTS ** (1 / max(len(marks), 1)) / (1 + (len(marks) > 1) / 4)), 1)
     grid = itertools.product(*(range(min(side, len(values))) for values in marks.values()))
@@ -99,7 +99,7 @@ class Cloud:
                     for band in range(6)
                     if (scale == band).sum() > 300
                 ]
-                starts = np.concatenate([order[:8], *bands])[:FAMILIES]
+                starts = np.concatenate([order[:8], *bands])[:PARENTS]
                 starts = starts[np.isfinite(slack[starts])]
                 ends = self._descend(self.points[:, starts], partial(self.slack, relative=relative))
             yield from self.exact(np.hstack([self.points[:, starts], ends]))
@@ -198,7 +198,7 @@ class Cloud:
     def _descend(self, points: Array, objective: Callable[[Array], Array]) -> Array:
         """An evolution strategy whose steps have every scale, and which keeps its momentum."""
         count, earlier, rng, slack = points.shape[1], points, self.rng, objective(points)
-        shape = (len(points), count, BROOD)
+        shape = (len(points), count, OFFSPRING)
         for generation in range(GENERATIONS if count else 0):
             size = 10 ** rng.uniform(-2 - generation / 5, 0, shape[1:])
             unit = np.where(rng.random(shape) < 0.7, np.abs(points)[..., None], 1)
@@ -207,11 +207,11 @@ class Cloud:
                 self.integer[..., None] * rng.integers(-1, 2, shape) * (rng.random(shape) < 0.3)
             )
             steps[..., :8] = (points - earlier)[..., None] * 2.0 ** np.arange(-3, 5)
-            brood = self._clamped((points[..., None] + steps).reshape(len(points), -1))
-            values = objective(brood).reshape(count, BROOD)
+            offspring = self._clamped((points[..., None] + steps).reshape(len(points), -1))
+            values = objective(offspring).reshape(count, OFFSPRING)
             better, best = values.min(axis=1) < slack, values.argmin(axis=1)
             earlier = points if generation % 4 == 0 else earlier
-            points = np.where(better, brood.reshape(shape)[:, np.arange(count), best], points)
+            points = np.where(better, offspring.reshape(shape)[:, np.arange(count), best], points)
             slack = np.minimum(slack, values.min(axis=1))
         return points
 

@@ -1,5 +1,6 @@
 """Results files whose sample sizes lie elsewhere: in another file, array or argument."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -7,18 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymptotics.cli.inputs import read, read_table
 from asymptotics.convergence.rates import tables
 from asymptotics.errors import InputError
+from asymptotics.studies.files import read, read_table
 from asymptotics.tables import columns
 from asymptotics.tables.notes import Notes
 
 
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
 def results_table(
-    file: Path, n: str | None, errors: list[str], axis: int | None, sheet: str | None
+    file: Path, n: Any, errors: list[str], axis: int | None, sheet: str | None
 ) -> tuple[pd.DataFrame, str | None]:
     """The table, and the name of its column of sizes if the user gave one."""
-    content = read(file, sheet)
+    content = read(file := Path(file), sheet)
     sizes, on_sizes = _outside_sizes(n, list(content))
     if isinstance(content, pd.DataFrame):
         if sizes is None:
@@ -56,9 +61,11 @@ def _long(sizes: Any, errors: dict[str, Any], axis: int | None) -> pd.DataFrame:
     return table
 
 
-def _outside_sizes(n: str | None, names: list[Any]) -> tuple[Any, list[str]]:
+def _outside_sizes(n: Any, names: list[Any]) -> tuple[Any, list[str]]:
     """The sizes in a list or a file, or None if `n` names a column; and notes on that file."""
-    if n is None or columns.plain(n) in map(columns.plain, names):
+    if np.ndim(n):
+        return np.asarray(n), []
+    if n is None or columns.plain(n := str(n)) in map(columns.plain, names):
         return None, []
     if re.fullmatch(r"[\d.e+]+([, ]+[\d.e+]+)+", n.strip()):
         return columns.numbers(pd.Series(re.split("[, ]+", n.strip()), name="--n")).to_numpy(), []

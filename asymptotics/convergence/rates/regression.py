@@ -1,34 +1,27 @@
-"""A fitted rate of convergence, and all that can be read from it."""
+"""The log-log regression of an error on n, and all that can be read from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from asymptotics.convergence.rates import diagnostics
+from asymptotics.convergence.rates.comparison import Comparison, compare
 from asymptotics.convergence.rates.curve import Contrast, Curve
 from asymptotics.convergence.rates.diagnostics import Concern, Window
-from asymptotics.convergence.rates.labels import Labels
+from asymptotics.convergence.rates.groups import Labels, Levels
 from asymptotics.convergence.rates.limit import limiting_slope
 from asymptotics.convergence.rates.samples import Samples, Statistic
 from asymptotics.convergence.rates.theory import Theory, as_theory
-from asymptotics.convergence.rates.verdict import Comparison, compare
-from asymptotics.reporting.document import Block, Described, Document
 from asymptotics.verdicts.estimate import Estimate
-from asymptotics.verdicts.evidence import Evidence, Result
 from asymptotics.verdicts.verdict import Verdict
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rate(Described):
+class Regression:
     """The least-squares line log(statistic of the errors) = log(constant) + slope·log n."""
 
     samples: Samples
@@ -38,6 +31,7 @@ class Rate(Described):
     theory: Theory | None = None
     rivals: tuple[Theory, ...] = ()
     name: str = "error"
+    notes: tuple[str, ...] = ()  # on the rows of a file that were not used
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -121,82 +115,21 @@ class Rate(Described):
         values = {"value": np.exp(y), "low": np.exp(y - radius), "high": np.exp(y + radius)}
         return counts.join(pd.DataFrame(values, self.curve.n)).rename_axis("n").reset_index()
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """To draw several rates together, use `Rates`."""
-        return Rates({"": self}).plot(ax)
 
-    def latex(self, caption: str | None = None, label: str | None = None) -> str:
-        """A booktabs table of the errors at each n, with the slope."""
-        return Rates({"": self}).latex(caption, label)
+class Regressions(dict[str, Any]):
+    """A regression for each group. `notes` say which rows of a file were not used."""
 
-    def to_json(self) -> str:
-        return Rates({"": self}).to_json()
-
-    def save(self, folder: "str | Path", *, pdf: bool = False) -> None:
-        """Write index.html, results.json, table.tex, the figure and, if asked, report.pdf."""
-        Rates({"": self}).save(folder, pdf=pdf)
-
-    def evidence(self) -> Evidence:
-        from asymptotics.convergence.rates.report import evidence
-
-        return evidence(self)
-
-    def describe(self) -> list[Block]:
-        from asymptotics.convergence.rates.report import describe
-
-        return describe(self)
-
-    def __repr__(self) -> str:
-        return f"<Rate: slope {self.estimate}" + (f", {self.verdict}>" if self.theory else ">")
-
-
-class Rates(Result, dict[str, Rate]):
-    """A rate for each group, by its label. `notes` say which rows of a file were not used."""
-
-    labels = Labels()
-    notes: tuple[str, ...] = ()
+    def __init__(
+        self,
+        fits: Mapping[str, Regression],
+        levels: Levels | None = None,
+        notes: Sequence[str] = (),
+        labels: Labels | None = None,
+    ) -> None:
+        super().__init__(fits)
+        self.levels = levels or {label: label.split(", ") for label in fits}
+        self.notes, self.labels = tuple(notes), labels or Labels()
 
     @property
-    def first(self) -> Rate:
+    def first(self) -> Regression:
         return next(iter(self.values()))
-
-    def labelled(
-        self, x: str | None = None, y: str | None = None, names: Mapping[str, str] | None = None
-    ) -> "Rates":
-        """A copy with your own axis labels and `names` for the groups. `$…$` is mathematics."""
-        rates = Rates(self)
-        rates.labels, rates.notes = Labels.checked(self, x, y, names or {}), self.notes
-        return rates
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from asymptotics.convergence.rates.pictures import rate_plot
-
-        return rate_plot(self, labels=self.labels).draw(ax)
-
-    def latex(self, caption: str | None = None, label: str | None = None) -> str:
-        """A booktabs table. In `caption`, `$…$` is mathematics; `label` is for \\ref."""
-        from asymptotics.convergence.rates.report import main_table
-        from asymptotics.reporting.latex import booktabs
-
-        table = main_table(self)
-        return booktabs(table if caption is None else replace(table, caption=caption), label)
-
-    def describe(self) -> list[Block]:
-        from asymptotics.convergence.rates.report import overview
-
-        return overview(self)
-
-    def facts(self) -> dict[str, Any]:
-        from asymptotics.convergence.rates.export import facts
-
-        return facts(self)
-
-    def document(self) -> Document:
-        from asymptotics.convergence.rates.export import document
-
-        return document(self)
-
-    def attachments(self) -> dict[str, str | bytes]:
-        from asymptotics.convergence.rates.export import attachments
-
-        return attachments(self)

@@ -71,8 +71,10 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
     # A gap that closes fast, and is not slowing down, may well close just beyond the data.
     cubic = ratio.contrast(ratio.polynomials[min(3, len(ratio.n) - 1)])
     slowing = -np.sign(bend.value) * cubic.value > cubic.radius(0.95)
-    racing = closing and not slowing and 0 < tail.value / (gap.value - tail.value or np.inf) < 8
-    if beyond(tail) and not racing and missed(limiting_slope(ratio, 0.995)) > margin:
+    closing_fast = (
+        closing and not slowing and 0 < tail.value / (gap.value - tail.value or np.inf) < 8
+    )
+    if beyond(tail) and not closing_fast and missed(limiting_slope(ratio, 0.995)) > margin:
         return Verdict.REFUTED, f"the error falls {pace(tail)}, even allowing a lower-order term"
     agrees = excess(gap.value) <= TOLERANCE + 1.6 * gap.radius(0.975)
     if agrees and resolved(gap) and not bent:
@@ -80,8 +82,8 @@ def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
         agreement = f"the slopes agree to within {within:.2f}"
         return Verdict.SUPPORTED, "the error falls at least as fast" if bound else agreement
     last = ratio.contrast(ratio.slope_weights(ratio.start_of_last(1 / 4)))
-    astray = excess(last.value) > TOLERANCE + last.radius(0.95)
-    returning = not astray or (closing and last.value * gap.value > 0)
+    diverging = excess(last.value) > TOLERANCE + last.radius(0.95)
+    returning = not diverging or (closing and last.value * gap.value > 0)
     if (
         (bent or closing)
         and returning
