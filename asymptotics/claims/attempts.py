@@ -8,11 +8,11 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
-from asymptotics.claims import settings
-from asymptotics.claims.claim import Claim
+from asymptotics.claims.claim import Claim, blocks, evidence_of
 from asymptotics.claims.run import Run
+from asymptotics.claims.settings import broken_hypotheses
 from asymptotics.reporting.document import Code, literal
 from asymptotics.studies import serving, workers
 from asymptotics.studies.pool import Pool, Way
@@ -24,33 +24,28 @@ from asymptotics.verdicts.verdict import Verdict
 Part = Literal["design", "experiment", "control"]
 
 
-class Attempts:
-    def __init__(self, claims: Sequence[Claim], run: Run) -> None:
-        ways: list[Way] | None = None
-        if not isinstance(run.jobs, int):  # the worker connects for itself, which a fork cannot
-            ways = (
-                ["here"] if run.jobs.scheduler.address.startswith("inproc") else ["spawn", "here"]
-            )
-        self.work = _Work(claims, run)
-        self.pool = Pool(self.work, 1, ways)
+@contextmanager
+def attempts(claims: Sequence[Claim], run: Run) -> Iterator[Callable[[int, Progress, Part], Any]]:
+    """Yield the function that runs one part of the claim with a given number."""
+    ways: list[Way] | None = None
+    if not isinstance(run.jobs, int):  # the worker connects for itself, which a fork cannot
+        ways = ["here"] if run.jobs.scheduler.address.startswith("inproc") else ["spawn", "here"]
+    work = _Work(claims, run)
 
-    def make(self, number: int, progress: Progress, part: Part) -> Any:
+    def attempt(number: int, progress: Progress, part: Part) -> Any:
         """Evidence, or for a design its broken hypotheses and its prose. A crash is Evidence."""
-        self.work.progress, result = progress, None
-        for _, kind, value in self.pool.run([(number, part)]):
+        work.progress, result = progress, None
+        for _, kind, value in pool.run([(number, part)]):
             if kind == "lost":
-                result = Evidence(Verdict.ERROR, f"The check crashed ({literal(str(value))}).")
+                result = _crash(str(value))
             elif isinstance(value, _Advance):
                 progress(*value)
             elif kind == "item":
                 result = value
         return result
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self.pool.__exit__()
+    with Pool(work, 1, ways) as pool:
+        yield attempt
 
 
 class _Advance(NamedTuple):
@@ -87,35 +82,21 @@ class _Work:
             yield
 
     def __call__(self, task: tuple[int, Part]) -> Iterator[Any]:
-        claim, part = self.claims[task[0]], task[1]
         try:
-            result = _design(claim) if part == "design" else self._evidence(claim, part)
+            result = self._part(self.claims[task[0]], task[1])
         except (Exception, SystemExit) as error:
-            result = _crash(error)
+            cause = f"{type(error).__name__}: {error}".splitlines()[0]
+            result = _crash(cause, Code(traceback.format_exc()))
         yield result
 
-    def _evidence(self, claim: Claim, part: Part) -> Evidence:
-        experiment: Callable[[Run], Any] = (
-            claim.control if part == "control" else claim
-        ).experiment
+    def _part(self, claim: Claim, part: Part) -> Any:
+        if part == "design":
+            design = claim.design(claim.settings) if callable(claim.design) else claim.design
+            return broken_hypotheses(claim.settings), blocks(design)
+        run = replace(self.run, progress=self.progress, settings=claim.settings)
         with one_thread():
-            evidence = experiment(
-                replace(self.run, progress=self.progress, settings=claim.settings)
-            )
-            evidence = evidence.evidence() if hasattr(evidence, "evidence") else evidence
-        if not isinstance(evidence, Evidence):
-            raise TypeError(f"an experiment must return Evidence, not {type(evidence).__name__}")
-        return evidence
+            return evidence_of((claim.control if part == "control" else claim).experiment(run))
 
 
-def _design(claim: Claim) -> tuple[Sequence[str], Any]:
-    design = claim.design(claim.settings) if callable(claim.design) else claim.design
-    return settings.broken_hypotheses(claim.settings), design if isinstance(design, str) else [
-        *design
-    ]
-
-
-def _crash(error: BaseException) -> Evidence:
-    cause = f"{type(error).__name__}: {error}".splitlines()[0]
-    details = [Code("".join(traceback.format_exception(error)))]
+def _crash(cause: str, *details: Code) -> Evidence:
     return Evidence(Verdict.ERROR, f"The check crashed ({literal(cause)}).", details=details)

@@ -1,22 +1,15 @@
 """What a claim is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, is_dataclass, replace
+from typing import Any
 
 from asymptotics.claims.run import Run
 from asymptotics.errors import InputError
-from asymptotics.reporting.document import Block
-from asymptotics.verdicts.evidence import Evidence
+from asymptotics.reporting.document import Block, Text
+from asymptotics.verdicts.evidence import Evidence, Result
 
-
-class Finding(Protocol):
-    """A result such as that of `check`, `fit_rate` or `check_limit`."""
-
-    def evidence(self) -> Evidence: ...
-
-
-Experiment = Callable[[Run], Evidence | Finding]
+Experiment = Callable[[Run], Result]
 Prose = str | Sequence[str | Block]  # a string is a paragraph, with `$…$` for mathematics
 
 
@@ -64,3 +57,18 @@ class Claim:
                 raise InputError(f"the {name} of {self.id} must be a list of strings")
         if self.settings is not None and not is_dataclass(type(self.settings)):
             raise InputError(f"the settings of {self.id} must be an instance of a dataclass")
+
+
+def blocks(prose: Prose) -> list[Block]:
+    parts = [prose] if isinstance(prose, str) else prose
+    return [Text(part) if isinstance(part, str) else part for part in parts]
+
+
+def evidence_of(result: Any) -> Evidence:
+    """A result as evidence. Those of a claim and of a demo hold theirs as an attribute."""
+    found = getattr(result, "evidence", None)
+    if isinstance(found, Evidence):
+        return replace(found, verdict=result.verdict, summary=result.summary)
+    if not (callable(found) and isinstance(found := found(), Evidence)):
+        raise TypeError(f"an experiment must return Evidence, not {type(result).__name__}")
+    return found

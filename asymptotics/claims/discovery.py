@@ -4,6 +4,8 @@ import difflib
 import importlib
 import pkgutil
 import re
+import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.metadata import entry_points
@@ -12,7 +14,6 @@ from types import ModuleType
 
 from asymptotics.claims.claim import Claim, Control
 from asymptotics.claims.run import Run
-from asymptotics.claims.scripts import run_file
 from asymptotics.errors import InputError
 from asymptotics.verdicts.evidence import Evidence
 
@@ -23,6 +24,9 @@ def find_claims(*names: str | Path | Claim) -> list[Claim]:
     """The claims with these ids, papers or files; with no name, all that are installed.
 
     An id may leave out its paper where that is unambiguous. `paper.py::id` is one claim of a file.
+
+    >>> [claim.id for claim in asy.find_claims("sign-flip")]
+    ['ho-dinh/sign-flip']
     """
     needed = not names or any(isinstance(name, str) and not FILE.fullmatch(name) for name in names)
     installed = list(_installed()) if needed else []
@@ -69,6 +73,23 @@ def _installed() -> Iterator[Claim]:
 def _of(source: ModuleType, claim: Claim) -> Claim:
     title = (source.__doc__ or "").strip().partition("\n")[0].rstrip(".")
     return claim if claim.paper else replace(claim, paper=title)
+
+
+def run_file(path: Path) -> ModuleType:
+    """Run a user's file. It is left unimportable, so its functions travel to workers by value."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    module = ModuleType(f"claims in {path.name}".replace(".", " "))
+    module.__file__, sys.modules[module.__name__] = str(path.absolute()), module
+    try:
+        exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == module.__file__]
+        raise InputError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    finally:
+        del sys.modules[module.__name__]
+    return module
 
 
 def _in_file(path: Path) -> list[Claim]:

@@ -1,10 +1,11 @@
 """The report and the errata of an audit."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from asymptotics.claims import dependencies
-from asymptotics.claims.results import Audit, ClaimResult
+from asymptotics.claims.results import ClaimResult
 from asymptotics.reporting import Block, Bullets, Code, Figure, Heading, Table, Text, literal
 from asymptotics.reporting.document import Document, Link, Section
 from asymptotics.verdicts.estimate import Estimate
@@ -27,44 +28,32 @@ NO_DESIGN = (
 )
 
 
-def report(audit: Audit) -> Document:
-    results = {claim.id: claim for claim in audit.claims}
-    graphs = [
-        plot
-        for paper, claims in _by_paper(audit).items()
-        if (plot := dependencies.graph(results, [claim.id for claim in claims], literal(paper)))
-    ]
+def report(title: str, audited: Sequence[ClaimResult], about: Sequence[str]) -> Document:
+    results, tables, graphs = {claim.id: claim for claim in audited}, [], []
+    for paper, claims in _by_paper(audited).items():
+        rows = [(Link(each.title, each.id), each.verdict.badge, each.summary) for each in claims]
+        tables.append(Table(["Claim", "Verdict", "Finding"], rows, literal(paper)))
+        if plot := dependencies.graph(results, [claim.id for claim in claims], literal(paper)):
+            graphs.append(plot)
     sections = [Section("What rests on what", [Figure(graphs, ARROWS)])] if graphs else []
-    for claim in audit.claims:
+    for claim in audited:
         first, *rest = claim.describe()
         false = literal(", ".join(dependencies.repaired(results, claim.id)))
         note = [Text(f"Its proof needs the repair of {false}.", "unsure")] if false else []
         note += [Text(NO_DESIGN, "unsure")] if _undescribed(claim) else []
-        paper = Text(literal(f"{claim.paper} ({claim.id})" if claim.paper else claim.id))
+        source = Text(literal(f"{claim.paper} ({claim.id})" if claim.paper else claim.id))
         sections.append(
-            Section(claim.title, [paper, first, *note, *rest], claim.id, claim.verdict.badge)
+            Section(claim.title, [source, first, *note, *rest], claim.id, claim.verdict.badge)
         )
-    facts = [
-        f"Seed {audit.seed}, {audit.profile} profile.",
-        *(literal(f"Changed: {name} = {value}.") for name, value in audit.changes.items()),
-        f"Started {audit.started}; took {audit.seconds:.0f} s on {audit.workers} worker(s).",
-        ", ".join(f"{name} {version}" for name, version in audit.versions.items()) + ".",
-    ]
-    about = Section("This run", [Bullets(facts)])
-    tables = [_summary(paper, claims) for paper, claims in _by_paper(audit).items()]
-    return Document("Do the theorems hold?", [*tables, Text(LEGEND)], [*sections, about])
+    sections.append(Section("This run", [Bullets(about)]))
+    return Document(title, [*tables, Text(LEGEND)], sections)
 
 
-def _summary(paper: str, claims: list[ClaimResult]) -> Table:
-    rows = [(Link(claim.title, claim.id), claim.verdict.badge, claim.summary) for claim in claims]
-    return Table(["Claim", "Verdict", "Finding"], rows, literal(paper))
-
-
-def errata(audit: Audit) -> Document:
+def errata(audited: Sequence[ClaimResult], version: str) -> Document:
     """Each refuted statement with its witness, its checked repair and what survives."""
     blocks: list[Block] = []
     sections = []
-    for paper, claims in _by_paper(audit).items():
+    for paper, claims in _by_paper(audited).items():
         false = [claim for claim in claims if claim.verdict is Verdict.REFUTED]
         holding = sum(claim.verdict.holds for claim in claims)
         count = f"Of the {len(claims)} statements checked, {holding} held and {len(false)} did not."
@@ -78,7 +67,7 @@ def errata(audit: Audit) -> Document:
                 "program. We would be glad to hear of any that we have misread."
             ),
             Text(
-                f"The commands need nn-asymptotics {audit.versions.get('nn-asymptotics', '')}. "
+                f"The commands need nn-asymptotics {version}. "
                 "Brackets after a simulated number hold its 95% Monte Carlo interval."
             ),
         ]
@@ -86,7 +75,7 @@ def errata(audit: Audit) -> Document:
 
 
 def _erratum(claim: ClaimResult) -> list[Block]:
-    control, file = claim.control, literal(Path(claim.file).name)
+    file = literal(Path(claim.file).name)
     design = [Text(f"The simulated example is not described here: see {file or 'its code'}.")]
     return [
         Heading("As written"),
@@ -97,8 +86,7 @@ def _erratum(claim: ClaimResult) -> list[Block]:
         *(design if _undescribed(claim) else claim.design),
         *claim.evidence.workings(),
         Heading("Repair"),
-        *control.statement,
-        *control.evidence.describe(),
+        *claim.control.describe(),
         *([Heading("What survives"), *claim.survives] if claim.survives else []),
         Heading("To reproduce it"),
         *_replay(claim),
@@ -124,6 +112,6 @@ def _undescribed(claim: ClaimResult) -> bool:
     return claim.verdict is Verdict.REFUTED and simulated and not claim.design
 
 
-def _by_paper(audit: Audit) -> dict[str, list[ClaimResult]]:
-    papers = dict.fromkeys(claim.paper for claim in audit.claims)
-    return {paper: [claim for claim in audit.claims if claim.paper == paper] for paper in papers}
+def _by_paper(audited: Sequence[ClaimResult]) -> dict[str, list[ClaimResult]]:
+    papers = dict.fromkeys(claim.paper for claim in audited)
+    return {paper: [claim for claim in audited if claim.paper == paper] for paper in papers}

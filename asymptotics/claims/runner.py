@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 from asymptotics.claims import settings
-from asymptotics.claims.attempts import Attempts, Part
-from asymptotics.claims.claim import Claim, Prose
+from asymptotics.claims.attempts import Part, attempts
+from asymptotics.claims.audit import Audit
+from asymptotics.claims.claim import Claim, blocks
 from asymptotics.claims.discovery import find_claims
-from asymptotics.claims.results import Audit, ClaimResult, ControlResult
+from asymptotics.claims.results import ClaimResult, ControlResult
 from asymptotics.claims.run import Profile, Run
 from asymptotics.errors import InputError
-from asymptotics.reporting.document import Block, Text
 from asymptotics.studies import seeds, workers
 from asymptotics.studies.store import opened
 from asymptotics.verdicts.evidence import Evidence
@@ -36,10 +36,25 @@ def verify(
     changes: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Audit:
-    """Check claims, given as ids, papers, files or Claim objects; by default, all installed.
+    """Check claims. A verdict stands only if the claim's control gets the opposite one.
 
-    `changes` sets fields of the claims' settings, such as {"hidden": 8, "noise": "t(3)"}.
-    With a `store`, the simulations resume. `progress(id, done, total)` is called as work advances.
+    Parameters
+    ----------
+    *claims
+        Ids, papers, files or Claim objects. By default, all that are installed.
+    seed, profile
+        They fix every number. The "full" profile has larger samples and more replicates.
+    jobs, store
+        As for `sweep`: the workers, and a file from which the simulations resume.
+    changes
+        New values for the claims' settings, such as {"hidden": 8, "noise": "t(3)"}.
+    progress
+        Called with (id, done, total) as work advances.
+
+    Examples
+    --------
+    >>> asy.verify("ho-dinh/sign-flip", jobs=1)["ho-dinh/sign-flip"].verdict
+    'refuted'
     """
     if profile not in get_args(Profile):
         raise InputError(f"the profile must be quick or full, not {profile!r}")
@@ -53,10 +68,10 @@ def verify(
     chosen, changes = find_claims(*claims), changes or {}
     changed = settings.changed([c.settings for c in chosen], changes, [c.id for c in chosen])
     chosen = [replace(c, settings=new) for c, new in zip(chosen, changed, strict=True)]
-    with Attempts(chosen, run) as attempts:
+    with attempts(chosen, run) as attempt_part:
         for number, claim in enumerate(chosen):
             report(claim.id, 0, 1)
-            attempt = partial(attempts.make, number, partial(report, claim.id))
+            attempt = partial(attempt_part, number, partial(report, claim.id))
             results.append(_check(claim, attempt, _replay(claim, run, changes)))
             report(claim.id, 1, 1)
     versions = {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
@@ -84,7 +99,7 @@ def _check(claim: Claim, attempt: Callable[[Part], Any], replay: str) -> ClaimRe
         broken, design = [], []
         evidence = control = described
     else:
-        broken, design = described[0], _blocks(described[1])
+        broken, design = described
         evidence, control = attempt("experiment"), attempt("control")
     verdict, summary = _judge(evidence, control)
     flipped = evidence.verdict.opposes(control.verdict)
@@ -99,17 +114,17 @@ def _check(claim: Claim, attempt: Callable[[Part], Any], replay: str) -> ClaimRe
         title=claim.title,
         verdict=verdict,
         summary=summary,
-        statement=_blocks(claim.statement),
+        statement=blocks(claim.statement),
         assumptions=claim.assumptions,
         rests_on=claim.rests_on,
         design=design,
         evidence=evidence,
-        control=ControlResult(_blocks(claim.control.statement), control.verdict, flipped, control),
+        control=ControlResult(blocks(claim.control.statement), control.verdict, flipped, control),
         replay=replay,
         seconds=time.perf_counter() - clock,
         paper=claim.paper,
-        survives=_blocks(claim.survives),
-        remarks=_blocks(claim.remarks),
+        survives=blocks(claim.survives),
+        remarks=blocks(claim.remarks),
         broken_hypotheses=broken,
         file=_file(claim),
     )
@@ -125,8 +140,3 @@ def _judge(evidence: Evidence, control: Evidence) -> tuple[Verdict, str]:
         f"The claim came out {evidence.verdict} but its control {control.verdict}, "
         "so the check has not shown that it can tell true from false."
     )
-
-
-def _blocks(prose: Prose) -> list[Block]:
-    parts = [prose] if isinstance(prose, str) else prose
-    return [Text(part) if isinstance(part, str) else part for part in parts]

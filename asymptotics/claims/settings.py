@@ -1,10 +1,13 @@
-"""Change a claim's settings: a frozen dataclass of its true model, sizes, laws and schedules."""
+"""Change a claim's settings: a frozen dataclass of its true model, sizes, laws and schedules.
+
+A value of any other kind, such as a network, reads and writes itself: `from_setting(decoded JSON)`
+gives another like it, and `as_setting()` its text.
+"""
 
 import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
@@ -13,8 +16,6 @@ import numpy as np
 from asymptotics.convergence.laws import as_law, law_name
 from asymptotics.errors import InputError
 from asymptotics.formulas.parser import parse
-from asymptotics.networks.relu import ReluNetwork
-from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.reporting.document import Described
 
 LAW = re.compile(r"\s*(?:scipy\.)?(?:stats\.)?(\w+)\s*(?:\((.*)\))?\s*")
@@ -34,7 +35,7 @@ def changed(
     known = dict.fromkeys(name for settings in all_settings for name in names(settings))
     if unknown := changes.keys() - known.keys():
         offered = ", ".join(known) or "none"
-        raise InputError(f"these claims have no setting {min(unknown)!r}: they have {offered}")
+        raise InputError(f"there is no setting {min(unknown)!r}: the settings are {offered}")
     read: dict[tuple[str, type], Any] = {}
     results = []
     for settings, owner in zip_longest(all_settings, owners):
@@ -55,11 +56,11 @@ def broken_hypotheses(settings: Any) -> list[str]:
 
 
 def read_like(default: Any, value: Any, name: str) -> Any:
-    """Numbers, formulas in n, scipy laws such as t(3), and JSON for lists and networks."""
+    """Numbers, formulas in n, scipy laws such as t(3), and JSON for anything else."""
     is_formula = hasattr(default, "free_symbols")
     if is_formula and not hasattr(value, "free_symbols"):
         value = str(value)
-    if isinstance(value, list | dict) and isinstance(default, TanhNetwork | ReluNetwork):
+    if isinstance(value, list | dict) and hasattr(default, "from_setting"):
         value = json.dumps(value, default=np.ndarray.tolist)
     if not isinstance(value, str) or isinstance(default, str):
         return value
@@ -68,8 +69,12 @@ def read_like(default: Any, value: Any, name: str) -> Any:
             return _sequence(value)
         if hasattr(default, "rvs"):
             return _law(value)
-        if isinstance(default, int | float) and not isinstance(default, bool):
-            return _number(value, whole=isinstance(default, int))
+        if isinstance(default, float):
+            return float(_number(value))
+        if isinstance(default, int) and not isinstance(default, bool):
+            if (number := _number(value)) % 1:
+                raise ValueError("it must be a whole number")
+            return int(number)
         if default and isinstance(default, tuple) and {*map(type, default)} <= {int, float}:
             return _numbers(value)
         return _structure(default, json.loads(value.lower() if type(default) is bool else value))
@@ -84,14 +89,8 @@ def text(value: Any) -> str:
     """A value as `read_like` would read it."""
     if hasattr(value, "dist"):
         return law_name(value, support=False)
-    if isinstance(value, TanhNetwork):
-        return json.dumps({"nodes": value.nodes.tolist(), "b2": value.b2})
-    if isinstance(value, ReluNetwork) and value.inputs == 1:
-        w = value.w[:, 0]
-        units = {"kinks": value.kinks, "slopes": value.a * abs(w), "sides": np.sign(w)}
-        return json.dumps({**units, "beta": value.beta}, default=np.ndarray.tolist)
-    if isinstance(value, ReluNetwork):
-        return json.dumps(dataclasses.asdict(value), default=np.ndarray.tolist)
+    if hasattr(value, "as_setting"):
+        return value.as_setting()
     if isinstance(value, bool | tuple | list | dict):
         return json.dumps(value, default=str)
     return repr(value) if isinstance(value, Described) else str(value)
@@ -102,19 +101,12 @@ def formula_latex(formula: Any) -> str:
     return parse(str(formula)).latex()
 
 
-def _number(text: str, whole: bool = False) -> float:
+def _number(text: str) -> float:
+    """A whole number is an int, as the n of binom(n, p) must be."""
     term = parse(text)
     if term.variables:
         raise ValueError("it must be a number")
     value = float(term.evaluate({}))
-    if whole and value % 1:
-        raise ValueError("it must be a whole number")
-    return int(value) if whole else value
-
-
-def _parameter(text: str) -> float:
-    """A whole number is an int, as the n of binom(n, p) must be."""
-    value = _number(text)
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
@@ -126,11 +118,11 @@ def _numbers(text: str) -> tuple[float, ...]:
     parts = [part.strip() for part in listed.split(",") if part.strip()]
     if any(re.fullmatch("0[0-9]+", part) for part in parts):
         raise ValueError("commas separate the numbers, so write 1,000 as 1000")
-    return tuple(map(_parameter, parts))
+    return tuple(map(_number, parts))
 
 
 def _sequence(text: str) -> Any:
-    from asymptotics.inference.orders import n
+    from asymptotics.formulas.symbols import n
 
     term = parse(text, fractional_powers=True)
     if term.variables - {"n"}:
@@ -147,23 +139,16 @@ def _law(text: str) -> Any:
         raise ValueError("it must be a scipy law, such as t(3) or uniform(-1, 2)")
     parts = [part.rpartition("=") for part in (call[2] or "").split(",") if part.strip()]
     law = family(
-        *(_parameter(value) for key, _, value in parts if not key),
-        **{key.strip(): _parameter(value) for key, _, value in parts if key},
+        *(_number(value) for key, _, value in parts if not key),
+        **{key.strip(): _number(value) for key, _, value in parts if key},
     )
     as_law(law)
     return law
 
 
 def _structure(default: Any, value: Any) -> Any:
-    if isinstance(default, TanhNetwork | ReluNetwork):
-        build: Any = default.from_nodes if isinstance(default, TanhNetwork) else default.from_kinks
-        if isinstance(default, ReluNetwork) and isinstance(value, dict) and "w" in value:
-            build = ReluNetwork
-        with suppress(IndexError, TypeError):
-            network = build(**value) if isinstance(value, dict) else build(value)
-            if network.inputs:
-                return network
-        raise ValueError(f"it must be like {text(default)}")
+    if hasattr(default, "from_setting"):
+        return default.from_setting(value)
     if isinstance(default, tuple) and isinstance(value, list):
         return tuple(value)
     if not isinstance(value, type(default)):

@@ -9,7 +9,6 @@ from cyclopts import Parameter
 from asymptotics.errors import InputError, require
 
 if TYPE_CHECKING:
-    from asymptotics.claims.results import Audit
     from asymptotics.verdicts.evidence import Result
 
 Json = Annotated[bool, Parameter(help="Print the results as one JSON object.")]
@@ -46,7 +45,7 @@ def prepare(out: Path | None, pdf: bool) -> None:
         files.prepare(out, ["index.html", files.RESULTS, *["report.pdf"] * pdf])
 
 
-def present(report: "Result | Audit", out: Path | None, pdf: bool, json: bool) -> None:
+def present(report: "Result", out: Path | None, pdf: bool, json: bool) -> None:
     """Show a result first, so that a folder that cannot be written does not lose it."""
     if json:
         print(report.to_json(), flush=True)

@@ -42,7 +42,8 @@ def verify(
     list_only
         List the claims without running them.
     """
-    from asymptotics.claims import discovery, results, runner, settings
+    from asymptotics.claims import discovery, runner
+    from asymptotics.claims.settings import names
     from asymptotics.cli.listing import Page
     from asymptotics.cli.progress import progress_bars
     from asymptotics.reporting import files
@@ -52,16 +53,14 @@ def verify(
     # As when Python runs a script, a claims file may import its neighbours.
     sys.path += [str(Path(name).absolute().parent) for name in claims if ".py" in name]
     chosen = discovery.find_claims(*claims)
-    listed = [(claim.id, claim.title, settings.names(claim.settings)) for claim in chosen]
     if list_only:
-        keys = ("id", "title", "settings")
-        rows = [(Link(id, id), title, ", ".join(names)) for id, title, names in listed]
-        facts = {"claims": [dict(zip(keys, row, strict=True)) for row in listed]}
+        listed = [{"id": c.id, "title": c.title, "settings": names(c.settings)} for c in chosen]
+        rows = [(Link(c.id, c.id), c.title, ", ".join(names(c.settings))) for c in chosen]
         table = Table(["Claim", "Title", "Settings"], rows)
-        present(Page("Claims", [table], facts), None, False, json)
+        present(Page("Claims", [table], {"claims": listed}), None, False, json)
         return 0
     prepare(out, pdf)
-    files.prepare(out, results.FILES + (results.PDF_FILES if pdf else ()))
+    files.prepare(out, ["errata.html", *["errata.pdf"] * pdf])
     store = store or (out / "simulations.db" if profile == "full" else None)
     with connected(scheduler, jobs) as pool, redirect_stdout(sys.stderr), progress_bars() as bars:
         audit = runner.verify(

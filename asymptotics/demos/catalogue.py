@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asymptotics.claims.scripts import run_file
+from asymptotics.claims.discovery import run_file
 from asymptotics.demos.lesson import Demo, DemoResult
 from asymptotics.errors import InputError
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.claims import settings as changing
-from asymptotics.claims.claim import Finding
+from asymptotics.claims.claim import blocks, evidence_of
 from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, literal
 from asymptotics.reporting.document import Document, Section
@@ -41,7 +41,7 @@ class Slide:
     could find broken.
     """
 
-    finding: Evidence | Finding
+    finding: Result
     plots: Sequence[Plot]
     caption: str
     numbers: Mapping[str, Any] = field(default_factory=dict)

@@ -7,11 +7,10 @@ from typing import Any
 
 import sympy
 
+from asymptotics.formulas.symbols import n
 from asymptotics.proving.arithmetic.limits import tends_to
 from asymptotics.reporting import Table
 from asymptotics.reporting.document import Badge
-
-n = sympy.Symbol("n", positive=True)
 
 
 @lru_cache(maxsize=256)

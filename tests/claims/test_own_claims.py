@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.claims import pages, settings
-from asymptotics.inference.orders import n
+from asymptotics.claims import settings
+from asymptotics.formulas.symbols import n
 from asymptotics.reporting import html
 from asymptotics_papers.ho_dinh.design import DESIGN
 
@@ -65,7 +65,7 @@ def test_a_file_of_claims_gets_the_report_the_errata_and_a_replay(command, paper
 
 
 def test_the_errata_name_the_file_and_replay_from_its_folder(command, paper, monkeypatch):
-    (section,) = pages.errata(asy.verify(f"{paper}::lemma", jobs=1)).sections
+    (section,) = asy.verify(f"{paper}::lemma", jobs=1).errata().sections
     needs, replay = section.blocks[-2:]
     assert "my paper.py" in needs.text and str(paper.parent) not in replay.text
     monkeypatch.chdir(paper.parent)
@@ -79,14 +79,14 @@ def test_a_simulated_refutation_needs_a_design(paper, design):
     control = asy.Control("Root n.", true.experiment)
     false = replace(true, experiment=true.control.experiment, control=control, design=design or ())
     audit = asy.verify(lemma, false, jobs=1)
-    report, errata = html.page(pages.report(audit)), html.page(pages.errata(audit))
+    report, errata = html.page(audit.document()), html.page(audit.errata())
     assert report.count("has no design") == errata.count("not described here") == (not design)
     assert design in errata
 
 
 def test_the_summary_has_titles_and_the_graph_is_one_row_with_arrowheads(paper):
     audit = asy.verify(paper, jobs=1)
-    report = pages.report(audit)
+    report = audit.document()
     assert [row[0].text for row in report.blocks[0].rows] == ["Lemma", "Theorem"]
     assert "Lemma. " in str(audit)
     ax = report.plots()[0].draw(Figure().subplots())
