@@ -49,15 +49,17 @@ def reproduce(
     out
         The folder for the report. By default, reports/latest/EXPERIMENT.
     """
-    from asymptotics.cli.inputs import read_table
     from asymptotics.cli.progress import progress_bars
     from asymptotics.errors import InputError
     from asymptotics.reproductions import section_4
+    from asymptotics.studies.files import read_table
     from asymptotics.studies.workers import connected
+    from asymptotics.tables.notes import Notes
 
     if converged_only and recipe_reps:
         raise InputError("give --converged-only or --recipe-reps, not both")
-    design = section_4.design(experiment, None if data is None else read_table(data))
+    table = None if data is None else read_table(data)
+    design = section_4.design(experiment, table)
     out = out or Path("reports", "latest", experiment)
     prepare(out, pdf)
     with connected(scheduler, jobs) as pool, progress_bars() as bars:
@@ -70,6 +72,7 @@ def reproduce(
             seed=seed,
             jobs=pool,
             store=store or out / "simulations.db",
+            notes=[] if table is None else Notes.of(table).about(table),
             progress=bars,
         )
     present(result, out, pdf, json)

@@ -56,8 +56,8 @@ def select(
     """
     import pandas as pd
 
-    from asymptotics.cli.inputs import read_table
     from asymptotics.cli.progress import progress_bars
+    from asymptotics.studies.files import read_table
     from asymptotics.tables.regression import regression_data
 
     data = regression_data(read_table(file, sheet), y, x, ignore or [])

@@ -1,67 +1,41 @@
 """Checks on what a user hands to the group Lasso solvers."""
 
-from numbers import Integral
-
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from asymptotics.arrays import Array
-from asymptotics.errors import InputError
+from asymptotics.arrays import Array, checked_xy, real
+from asymptotics.errors import InputError, whole
 from asymptotics.networks.tanh import TanhNetwork
 
 LARGEST_VALUE = 1e50  # products of four such values must fit in float64
 MOST_PARAMETERS = 10_000  # the Newton system is dense
 
 
-def numbers(name: str, values: ArrayLike) -> Array:
-    try:
-        if not np.iscomplexobj(values):
-            return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError):
-        pass
-    raise InputError(f"{name} must hold real numbers only")
-
-
 def number(name: str, value: float, *, zero: bool = False) -> float:
     """A finite number above 0, or from 0 if `zero`."""
-    array = numbers(name, value)
+    array = real(value, name)
     if array.ndim or not 0 <= array <= LARGEST_VALUE or not (zero or array):
         bound = "0 or more" if zero else "above 0"
         raise InputError(f"{name} must be one finite number, {bound}: got {value!r}")
     return float(array)
 
 
-def whole(name: str, value: int, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise InputError(f"{name} must be a whole number, {least} or more: got {value!r}")
-    return int(value)
-
-
 def data(X: ArrayLike, y: ArrayLike, device: str = "cpu") -> tuple[Array, Array]:
-    X, y = numbers("X", X), numbers("y", y)
-    if X.ndim != 2 or not X.size:
-        raise InputError(f"X must have shape (n, d) with n, d ≥ 1: got shape {X.shape}")
-    if y.shape != (len(X),):
-        raise InputError(f"y must have shape ({len(X)},), one value a row of X: got {y.shape}")
-    for name, values in (("X", X), ("y", y)):
-        if not np.isfinite(values).all():
-            raise InputError(f"{name} has missing or infinite values")
-        if np.abs(values).max() > LARGEST_VALUE:
-            raise InputError(f"{name} has values beyond {LARGEST_VALUE:g}: rescale it")
     try:
         torch.zeros(1, dtype=torch.float64, device=device).item()
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
         raise InputError(f"torch cannot compute in float64 on the device {device!r}") from error
-    return X, y
+    return checked_xy(X, y, (0, LARGEST_VALUE))
 
 
 def node_weights(weights: ArrayLike | None, hidden: int, inputs: int) -> Array:
-    if whole("hidden", hidden, 0) * (inputs + 2) > MOST_PARAMETERS:
+    hidden = whole("hidden", hidden, 0)
+    if hidden * (inputs + 2) > MOST_PARAMETERS:
         raise InputError(
             f"{hidden} nodes on {inputs} inputs exceed the limit of {MOST_PARAMETERS:,} parameters"
         )
-    array = np.ones(hidden) if weights is None else numbers("weights", weights)
+    array = np.ones(hidden) if weights is None else real(weights, "weights")
     if array.shape != (hidden,) or not (array >= 0).all():
         raise InputError(f"weights must be {hidden} numbers from 0 to infinity, one a node")
     return array

@@ -1,6 +1,7 @@
 """Ho & Dinh's two estimators, with scikit-learn's interface."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, real
+from asymptotics.errors import whole
 from asymptotics.fitting import checks, export
 from asymptotics.fitting.scaling import Scaling
 from asymptotics.fitting.tuning import Tuner
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@dataclass(eq=False, repr=False)
 class GroupLassoRegressor(RegressorMixin, BaseEstimator):
     """Minimise mean (f(X) − y)² + ζ·Σ‖(uᵢ, bᵢ, vᵢ)‖ over tanh networks, and choose ζ.
 
@@ -56,48 +59,31 @@ class GroupLassoRegressor(RegressorMixin, BaseEstimator):
         The `TunedPath` whose choice is `network_`: the refits, or else `path_`.
     """
 
-    def __init__(
-        self,
-        hidden: int = 20,
-        *,
-        penalty: ArrayLike | None = None,
-        criterion: Criterion = "bic",
-        folds: int = 5,
-        refit: bool = False,
-        scale: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.hidden = hidden
-        self.penalty = penalty
-        self.criterion = criterion
-        self.folds = folds
-        self.refit = refit
-        self.scale = scale
-        self.random_state = random_state
-        self.device = device
+    hidden: int = 20
+    _: KW_ONLY
+    penalty: ArrayLike | None = None
+    criterion: Criterion = "bic"
+    folds: int = 5
+    refit: bool = False
+    scale: bool = True
+    random_state: int | np.random.RandomState | None = 0
+    device: str = "cpu"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """X has shape (n, d) and y shape (n,)."""
         inputs, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2
         )
-        target = checks.numbers("y", target)
+        target = real(target, "y")
         scaling = Scaling.of(inputs, target) if self.scale else None
         if scaling:
             inputs, target = scaling.apply(inputs, target)
         tuner = Tuner(
-            inputs,
-            target,
-            self.hidden,
-            self.criterion,
-            folds=self.folds,
-            seed=self._seed(),
-            device=self.device,
+            inputs, target, self.hidden, self.criterion, self.folds, self._seed(), self.device
         )
         self.path_ = self._tune(tuner)
         self.final_ = tuner.refit(self.path_) if self.refit else self.path_
-        network = export.pruned(self.final_.network)
+        network = self.final_.network.pruned()
         self.network_ = scaling.restore(network) if scaling else network
         self.hidden_nodes_, self.penalty_ = network.hidden, self.path_.penalty
         if not self.final_.fit.converged:
@@ -111,7 +97,7 @@ class GroupLassoRegressor(RegressorMixin, BaseEstimator):
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the nodes' norms against the penalty."""
         check_is_fitted(self)
-        return self.path_.path_plot().draw(ax)
+        return self.path_.plot(ax)
 
     def to_torch(self, dtype: torch.dtype = torch.float64) -> torch.nn.Sequential:
         """The pruned network in the units of the data: it maps shape (n, d) to shape (n, 1)."""
@@ -125,10 +111,11 @@ class GroupLassoRegressor(RegressorMixin, BaseEstimator):
         if self.random_state is None:
             return int(np.random.default_rng().integers(2**31))
         if isinstance(self.random_state, Integral):
-            return checks.whole("random_state", int(self.random_state), 0)
+            return whole("random_state", int(self.random_state), 0)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class AdaptiveGroupLassoRegressor(GroupLassoRegressor):
     """Minimise mean (f(X) − y)² + λ·Σ‖wᵢ‖/‖ŵᵢ‖^γ, where ŵ is the tuned group Lasso fit.
 
@@ -136,32 +123,8 @@ class AdaptiveGroupLassoRegressor(GroupLassoRegressor):
     `initial_path_`. All else is as in `GroupLassoRegressor`.
     """
 
-    def __init__(
-        self,
-        hidden: int = 20,
-        *,
-        penalty: ArrayLike | None = None,
-        initial_penalty: ArrayLike | None = None,
-        gamma: float = 2.0,
-        criterion: Criterion = "bic",
-        folds: int = 5,
-        refit: bool = False,
-        scale: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        super().__init__(
-            hidden,
-            penalty=penalty,
-            criterion=criterion,
-            folds=folds,
-            refit=refit,
-            scale=scale,
-            random_state=random_state,
-            device=device,
-        )
-        self.initial_penalty = initial_penalty
-        self.gamma = gamma
+    initial_penalty: ArrayLike | None = None
+    gamma: float = 2.0
 
     def _tune(self, tuner: Tuner) -> TunedPath:
         gamma = checks.number("gamma", self.gamma)

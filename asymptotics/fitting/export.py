@@ -1,4 +1,4 @@
-"""A fitted network without its dead nodes, and as a torch module."""
+"""A fitted network as a torch module."""
 
 import numpy as np
 import torch
@@ -7,14 +7,9 @@ from asymptotics.arrays import Array
 from asymptotics.networks.tanh import TanhNetwork
 
 
-def pruned(network: TanhNetwork) -> TanhNetwork:
-    """The same map on the non-zero nodes alone."""
-    return TanhNetwork.from_nodes(network.nodes[network.nodes.any(axis=1)], network.b2)
-
-
 def to_torch(network: TanhNetwork, dtype: torch.dtype = torch.float64) -> torch.nn.Sequential:
     """Linear, Tanh, Linear on the non-zero nodes: it maps shape (n, d) to shape (n, 1)."""
-    live = pruned(network)
+    live = network.pruned()
     return torch.nn.Sequential(
         _linear(live.u, live.b1, dtype),
         torch.nn.Tanh(),

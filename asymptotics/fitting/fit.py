@@ -1,23 +1,27 @@
 """What every group Lasso solver returns."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from asymptotics.fitting.objective import Point
 from asymptotics.networks.tanh import TanhNetwork
-from asymptotics.reporting.document import Block, Described, Table, Text
+from asymptotics.reporting import Figure, Plot, Points
+from asymptotics.reporting.document import Block, Table, Text
+from asymptotics.verdicts.evidence import Result
 
 
-@dataclass(frozen=True, eq=False)
-class Fit(Described):
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Result):
     """A fitted network. Dead nodes are exact zeros.
 
     `residual` is the length of the shortest subgradient of the exact objective over the box, in
     float64. `converged` says that it is within the tolerance: the fit is then a stationary point,
     which does not prove it the global minimum.
     """
+
+    heading = "A group Lasso fit"
 
     network: TanhNetwork
     objective: float
@@ -29,9 +33,9 @@ class Fit(Described):
     @classmethod
     def at(cls, point: Point, tolerance: float, trouble: str) -> Self:
         """The fit at a float64 point; `trouble` is the explanation if it has not converged."""
-        nodes = np.zeros((len(point.prices), point.nodes.shape[1]))
+        nodes = np.zeros((len(point.lambdas), point.nodes.shape[1]))
         nodes[point.slots] = point.nodes
-        converged = point.residual <= tolerance
+        converged = bool(point.residual <= tolerance)
         failure = f"not converged: residual {point.residual:.2g} exceeds {tolerance:g} {trouble}"
         return cls(
             network=TanhNetwork.from_nodes(nodes, point.fit.b2),
@@ -42,6 +46,18 @@ class Fit(Described):
             status="converged" if converged else failure,
         )
 
+    @property
+    def summary(self) -> str:
+        state = "is a stationary point" if self.converged else "has not converged"
+        return f"The fit keeps {self.network.live} of {self.network.hidden} nodes and {state}."
+
+    @property
+    def warnings(self) -> list[str]:
+        return [] if self.converged else [self.status]
+
+    def facts(self) -> dict[str, Any]:
+        return {**vars(self), "network": self.network.to_dict()}
+
     def describe(self) -> list[Block]:
         header = ["Live nodes", "Objective", "Mean squared error", "Optimality residual"]
         row = [
@@ -50,4 +66,8 @@ class Fit(Described):
             f"{self.mean_squared_error:.7g}",
             f"{self.residual:.1e}",
         ]
-        return [Table(header, [row]), Text(self.status, None if self.converged else "unsure")]
+        nodes = np.arange(1, self.network.hidden + 1)
+        ticks = [(node, str(node)) for node in nodes[:: len(nodes) // 12 + 1]]
+        norms = Plot([Points(nodes, self.network.norms)], "node", "its norm", x_ticks=ticks)
+        status = Text(self.status, None if self.converged else "unsure")
+        return [Table(header, [row]), status, Figure([norms])]

@@ -1,6 +1,6 @@
 """Jumps between local minima: add, split, remove or merge nodes.
 
-A move changes one node outright. The others answer to first order, within their tangent space,
+A move changes one node outright. The others adjust to first order, within their tangent space,
 which both predicts the change in the objective and gives the descent a start.
 """
 
@@ -16,14 +16,14 @@ from asymptotics.fitting.newton import curvature_rows
 from asymptotics.fitting.objective import Point, Problem, capacity, norms
 from asymptotics.fitting.steps import eliminate, stiffness
 
-DAMPING = 3e-4  # keeps the first-order answer short where the tangent space is nearly flat
+DAMPING = 3e-4  # keeps the first-order adjustment short where the tangent space is nearly flat
 LARGE = 300  # parameters from which a trial starts on the old inverse, not a new factorisation
 
 
 @dataclass(frozen=True, eq=False)
 class Move:
     nodes: Array
-    price: float  # the penalty on the nodes that come or go
+    penalty: float  # the penalty on the nodes that come or go
     inverse: InverseHessian | None = None  # of the curvature at `nodes`
 
 
@@ -46,7 +46,7 @@ def split_units(problem: Problem, point: Point) -> Array:
 class Neighbourhood:
     """The moves from a point; `units` are the candidates (u, b) for a new node.
 
-    A move is offered if its predicted change in the objective is below `limit` times its price.
+    A move is offered if its predicted change in the objective is below `limit` times its penalty.
     """
 
     def __init__(self, problem: Problem, point: Point, units: Array | None = None) -> None:
@@ -62,49 +62,51 @@ class Neighbourhood:
 
     def prunings(self, limit: float) -> Iterator[Move]:
         """One move that removes node after node, if at least two pass the limit."""
-        left, price = self.deletions, 0.0
+        left, penalty = self.deletions, 0.0
         while candidates := left.below(limit):
-            left, price = left.without(candidates[0]), price + left.prices[candidates[0]]
+            left, penalty = left.without(candidates[0]), penalty + left.penalties[candidates[0]]
         if len(left.nodes) < len(self.point.nodes) - 1:
-            yield self._move(left, price)
+            yield self._move(left, penalty)
 
     def removals(self, limit: float) -> Iterator[Move]:
         """One node removed, the most promising first. If a similar node steps in, it is a merge."""
         for i in self.deletions.below(limit):
-            yield self._move(self.deletions.without(i), self.deletions.prices[i])
+            yield self._move(self.deletions.without(i), self.deletions.penalties[i])
 
     def additions(self, limit: float) -> Iterator[Move]:
         """One node added, the most promising first. In a full network it replaces the weakest."""
         if self.units is None:
             return
         point, units, cross = self.point, self.units, self.tangent.cross
-        full = len(point.nodes) == capacity(point.prices)
-        answers = -2 * cross @ self.deletions.inverse
-        novelty = np.maximum(self.tangent.squares + np.vecdot(answers, cross), 0) + 1e-5
-        cost, sizes = np.sort(point.prices)[len(point.nodes) - full], norms(units) + 1e-100
-        pull = -correlations(point.fit, units)
-        v = pull / novelty  # minimises novelty·v² − 2·pull·v + cost·‖(u, b, v)‖ after a few rounds
+        full = len(point.nodes) == capacity(point.lambdas)
+        adjustments = -2 * cross @ self.deletions.inverse
+        variances = np.maximum(self.tangent.squares + np.vecdot(adjustments, cross), 0) + 1e-5
+        cost, sizes = np.sort(point.lambdas)[len(point.nodes) - full], norms(units) + 1e-100
+        scores = -correlations(point.fit, units)
+        v = (
+            scores / variances
+        )  # minimises variances·v² − 2·scores·v + cost·‖(u, b, v)‖ after a few rounds
         for _ in range(3):
-            v = pull / (novelty + 0.5 * cost / np.hypot(sizes, v))
-        prices = cost * np.hypot(sizes, v)
-        changes = novelty * v**2 - 2 * pull * v + prices
+            v = scores / (variances + 0.5 * cost / np.hypot(sizes, v))
+        penalties = cost * np.hypot(sizes, v)
+        changes = variances * v**2 - 2 * scores * v + penalties
         if full:
             weakest = int(self.deletions.changes.argmin())
             changes += self.deletions.changes[weakest]
         tried: list[int] = []
-        for j in sorted(_below(changes, prices, limit), key=lambda j: min(changes[j], 0)):
+        for j in sorted(_below(changes, penalties, limit), key=lambda j: min(changes[j], 0)):
             if (np.abs(units[tried] @ units[j]) > 0.95 * sizes[tried] * sizes[j]).any():
                 continue
             tried.append(j)
             if full:
                 others = self.deletions.without(weakest).nodes
             else:
-                others = _answered(point.nodes, v[j] * answers[j])
-            yield Move(np.vstack([others, np.append(units[j], v[j])]), prices[j])
+                others = _adjusted(point.nodes, v[j] * adjustments[j])
+            yield Move(np.vstack([others, np.append(units[j], v[j])]), penalties[j])
 
-    def _move(self, left: "_Deletions", price: float) -> Move:
+    def _move(self, left: "_Deletions", penalty: float) -> Move:
         inverse = InverseHessian(left.inverse, self.inverse.damping)
-        return Move(left.nodes, price, inverse if left.nodes.size > LARGE else None)
+        return Move(left.nodes, penalty, inverse if left.nodes.size > LARGE else None)
 
 
 class _Deletions:
@@ -113,28 +115,28 @@ class _Deletions:
     def __init__(self, nodes: Array, costs: Array, inverse: Array) -> None:
         self.nodes, self.costs, self.inverse = nodes, costs, inverse
         v, sizes = nodes[:, -1], norms(nodes) + 1e-100
-        self.prices, share = costs * sizes, (v / sizes) ** 2
+        self.penalties, share = costs * sizes, (v / sizes) ** 2
         # The quadratic model has already counted a part of the node's penalty as saved.
-        saved = self.prices * (1 - share) * (1 + share / 2)
+        saved = self.penalties * (1 - share) * (1 + share / 2)
         self.changes = 0.5 * v**2 * stiffness(inverse, nodes.shape[1]) - saved
 
     def below(self, limit: float) -> list[int]:
-        return _below(self.changes, self.prices, limit)
+        return _below(self.changes, self.penalties, limit)
 
     def without(self, i: int) -> "_Deletions":
         k, width = self.nodes.shape
         keep, inverse = np.flatnonzero(np.arange(k) != i), self.inverse.copy()
-        nodes = _answered(self.nodes, -self.nodes[i, -1] * eliminate(inverse, i, width))
+        nodes = _adjusted(self.nodes, -self.nodes[i, -1] * eliminate(inverse, i, width))
         return _Deletions(nodes[keep], self.costs[keep], of_nodes(inverse, keep, width))
 
 
-def _below(changes: Array, prices: Array, limit: float) -> list[int]:
-    """The indices where change < limit·price, by increasing change/price."""
-    ratios = changes / (prices + 1e-100)
+def _below(changes: Array, penalties: Array, limit: float) -> list[int]:
+    """The indices where change < limit·penalty, by increasing change/penalty."""
+    ratios = changes / (penalties + 1e-100)
     return ratios.argsort()[: np.count_nonzero(ratios < limit)].tolist()
 
 
-def _answered(nodes: Array, step: Array) -> Array:
+def _adjusted(nodes: Array, step: Array) -> Array:
     """nodes + step; but f is linear in v·δu, not in δu, so a node whose v grows turns less."""
     step = step.reshape(nodes.shape)
     moved = nodes + step

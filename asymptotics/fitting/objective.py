@@ -1,19 +1,18 @@
-"""The group Lasso objective, mean squared error + Σ costᵢ‖wᵢ‖, as a function of the live nodes."""
+"""The group Lasso objective, mean squared error + Σ λᵢ‖wᵢ‖, as a function of the live nodes."""
 
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index, real
+from asymptotics.errors import InputError
 from asymptotics.fitting import checks
 from asymptotics.fitting.curvature import penalty_curvature
 from asymptotics.fitting.squared_error import Evaluation, SquaredError
 from asymptotics.fitting.steps import penalised
-
-Indices = NDArray[np.intp]
 
 
 class Problem:
@@ -32,6 +31,8 @@ class Problem:
     @classmethod
     def checked(cls, X: ArrayLike, y: ArrayLike, box: float | None, device: str) -> Self:
         """From a user's input."""
+        if real(X, "X").ndim == 1:
+            raise InputError("X must have shape (n, d), even for one input")
         X, y = checks.data(X, y, device)
         bound = np.inf if box is None or np.array_equal(box, np.inf) else checks.number("box", box)
         order = np.random.default_rng(0).permutation(len(y))
@@ -67,7 +68,7 @@ def norms(nodes: Array) -> Array:
 
 
 class Point:
-    """The objective at the non-zero rows of `nodes`; node i sits in `slots[i]` of `prices`.
+    """The objective at the non-zero rows of `nodes`. Node i has λ = lambdas[slots[i]].
 
     `gradient` is flat, and zero where `held` says that the box stops a coordinate going further.
     """
@@ -76,33 +77,33 @@ class Point:
         self,
         error: SquaredError,
         nodes: Array,
-        slots: Indices,
-        prices: Array,
+        slots: Index,
+        lambdas: Array,
         b2: float | None = None,
     ) -> None:
         sizes = norms(nodes)
         if 0 in sizes.tolist():
             nodes, slots, sizes = nodes[sizes > 0], slots[sizes > 0], sizes[sizes > 0]
-        self.error, self.nodes, self.slots, self.prices = error, nodes, slots, prices
-        self.norms, self.costs = sizes, prices[slots]
+        self.error, self.nodes, self.slots, self.lambdas = error, nodes, slots, lambdas
+        self.norms, self.costs = sizes, lambdas[slots]
         self.fit = Evaluation(error, nodes, b2)
         self.value, self.gradient, self.held = penalised(
             nodes, self.fit.value, self.fit.gradient, self.costs, error.box
         )
 
     @classmethod
-    def cheapest(cls, error: SquaredError, nodes: Array, prices: Array) -> "Point":
-        """The nodes inside the box and in their best slots: the largest in the cheapest."""
+    def assigned(cls, error: SquaredError, nodes: Array, lambdas: Array) -> "Point":
+        """The nodes inside the box and in their best slots: the largest has the least λ."""
         nodes = nodes.clip(-error.box, error.box)
         ranks = (-norms(nodes)).argsort().argsort()
-        fits = ranks < capacity(prices)
-        return cls(error, nodes[fits], prices.argsort(kind="stable")[ranks[fits]], prices)
+        fits = ranks < capacity(lambdas)
+        return cls(error, nodes[fits], lambdas.argsort(kind="stable")[ranks[fits]], lambdas)
 
     def moved(self, nodes: Array) -> "Point":
-        return Point(self.error, nodes, self.slots, self.prices)
+        return Point(self.error, nodes, self.slots, self.lambdas)
 
     def using(self, error: SquaredError) -> "Point":
-        return self if error is self.error else Point(error, self.nodes, self.slots, self.prices)
+        return self if error is self.error else Point(error, self.nodes, self.slots, self.lambdas)
 
     @property
     def residual(self) -> float:
@@ -115,6 +116,6 @@ class Point:
         return penalty_curvature(self.nodes, self.norms, self.costs)
 
 
-def capacity(prices: Array) -> int:
+def capacity(lambdas: Array) -> int:
     """The number of nodes that are not pinned at zero."""
-    return int(np.count_nonzero(prices < np.inf))
+    return int(np.count_nonzero(lambdas < np.inf))

@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from asymptotics.arrays import Array
-from asymptotics.errors import InputError
-from asymptotics.fitting import checks
+from asymptotics.arrays import Array, real
+from asymptotics.errors import InputError, whole
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import adaptive_weights, group_lasso_path
-from asymptotics.fitting.tuning_paths import CRITERIA, Criterion, TunedPath, affordable, information
+from asymptotics.fitting.tuning_paths import CRITERIA, Criterion, TunedPath, information, most_nodes
 from asymptotics.networks.tanh import TanhNetwork
 
 RATIO = 2.5  # between neighbours on an automatic grid
@@ -34,7 +33,6 @@ class Tuner:
         y: Array,
         hidden: int,
         criterion: Criterion = "bic",
-        *,
         folds: int = 5,
         seed: int = 0,
         device: str = "cpu",
@@ -46,10 +44,10 @@ class Tuner:
         self.variance = float(y.var()) or 1.0
         self._solve = partial(group_lasso_path, hidden=hidden, seed=seed, device=device)
         self._held_out: list[NDArray[np.bool_]] = []
-        self._twins: dict[TunedPath, list[list[Fit]]] = {}  # each path again, without each fold
+        self._fold_paths: dict[TunedPath, list[list[Fit]]] = {}  # each path without each fold
         if criterion == "cv":
-            rng = np.random.default_rng(checks.whole("seed", seed, 0))
-            labels = fold_labels(self.n, checks.whole("folds", folds, 2), rng)
+            rng = np.random.default_rng(whole("seed", seed, 0))
+            labels = fold_labels(self.n, whole("folds", folds, 2), rng)
             self._held_out = [labels == label for label in np.unique(labels)]
 
     def first_step(self, penalties: ArrayLike | None = None) -> TunedPath:
@@ -69,7 +67,7 @@ class Tuner:
         weights = adaptive_weights(first.network, gamma)
         grid = self._adaptive_grid(first, weights) if penalties is None else _falling(penalties)
         fits = self._path(grid, start=first.network, weights=weights)
-        initials = [twin[first.choice].network for twin in self._twins[first]]
+        initials = [fold[first.choice].network for fold in self._fold_paths[first]]
         folds = [
             self._path(grid, ~out, initial, adaptive_weights(initial, gamma))
             for out, initial in zip(self._held_out, initials, strict=True)
@@ -92,7 +90,7 @@ class Tuner:
         solvers = [partial(self._solve, self.X[r], self.y[r], penalties=[light]) for r in samples]
         lists = [  # the refits on all the rows, and then those without each fold
             [solve(start=fits[i].network, search=False)[0] for i in kept]
-            for solve, fits in zip(solvers, [path.fits, *self._twins[path]], strict=True)
+            for solve, fits in zip(solvers, [path.fits, *self._fold_paths[path]], strict=True)
         ]
         tried = {*sizes.tolist(), -1, 0}
         while True:
@@ -144,7 +142,7 @@ class Tuner:
         return bool(scores[-1] + self.n * np.log(left) >= scores.min() - 1)
 
     def _adaptive_grid(self, first: TunedPath, weights: Array) -> Array:
-        """From a price that kills the largest node to one that hardly touches the smallest."""
+        """From a penalty that kills the largest node to one that hardly touches the smallest."""
         finite = weights[np.isfinite(weights) & (weights > 0)]
         if not finite.size:
             return np.array([self._top()])
@@ -152,7 +150,7 @@ class Tuner:
         return _geometric(self._top() / finite.min(), low / finite.max())
 
     def _information(self, fits: Sequence[Fit], criterion: str) -> Array:
-        most = affordable(self.n, self.inputs)
+        most = most_nodes(self.n, self.inputs)
         return np.array(
             [information(f, self.n, criterion) if f.network.live <= most else np.inf for f in fits]
         )
@@ -165,7 +163,7 @@ class Tuner:
         else:
             scores, errors = self._information(fits, self.criterion), np.zeros(len(fits))
         path = TunedPath(grid, tuple(fits), self.criterion, scores, errors, symbol)
-        self._twins[path] = folds
+        self._fold_paths[path] = folds
         return path
 
     def _cross_validated(self, grid: Array, folds: list[list[Fit]]) -> tuple[Array, Array]:
@@ -186,4 +184,4 @@ def _geometric(top: float, bottom: float) -> Array:
 
 
 def _falling(penalties: ArrayLike) -> Array:
-    return np.unique(checks.numbers("penalties", penalties))[::-1]
+    return np.unique(real(penalties, "penalties"))[::-1]

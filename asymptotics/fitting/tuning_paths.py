@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.fitting.fit import Fit
 from asymptotics.networks.tanh import TanhNetwork
-from asymptotics.reporting import Block, Cloud, Line, Plot, Points, Table
-from asymptotics.reporting.document import Described
+from asymptotics.reporting import Block, Cloud, Figure, Line, Plot, Points, Table, Text
 from asymptotics.reporting.plots import Layer, Scale
+from asymptotics.verdicts.evidence import Result
 
 Criterion = Literal["aic", "bic", "cv"]
 CRITERIA: tuple[Criterion, ...] = ("aic", "bic", "cv")
@@ -24,12 +23,12 @@ def parameters(nodes: int, inputs: int) -> int:
 
 def information(fit: Fit, n: int, criterion: str) -> float:
     """n·log(mean squared error) + c·(k(d + 2) + 1) for k live nodes: c = 2 (AIC) or log n (BIC)."""
-    price = {"aic": 2.0, "bic": np.log(n)}[criterion]
+    per_parameter = {"aic": 2.0, "bic": np.log(n)}[criterion]
     size = parameters(fit.network.live, fit.network.inputs)
-    return float(n * np.log(max(fit.mean_squared_error, 1e-300)) + price * size)
+    return float(n * np.log(max(fit.mean_squared_error, 1e-300)) + per_parameter * size)
 
 
-def affordable(n: int, inputs: int) -> int:
+def most_nodes(n: int, inputs: int) -> int:
     """The most nodes that AIC and BIC may choose, since near p = n any noise is fitted exactly.
 
     A network needs 2 rows a parameter, and a single node 1.5.
@@ -37,13 +36,15 @@ def affordable(n: int, inputs: int) -> int:
     return max((n // 2 - 1) // (inputs + 2), int(n >= 1.5 * parameters(1, inputs)))
 
 
-@dataclass(frozen=True, eq=False)
-class TunedPath(Described):
+@dataclass(frozen=True, eq=False, repr=False)
+class TunedPath(Result):
     """Fits by falling penalty. A fit with too many parameters for the rows scores infinity.
 
     `errors` are the standard errors of each score's difference from the least: zero, except for
     cross-validation. The choice is the fit with the fewest nodes among those within that error.
     """
+
+    heading = "A path of group Lasso fits"
 
     penalties: Array
     fits: Sequence[Fit]
@@ -53,7 +54,7 @@ class TunedPath(Described):
     symbol: str = "ζ"
 
     @property
-    def nodes(self) -> NDArray[np.intp]:
+    def nodes(self) -> Index:
         return np.array([fit.network.live for fit in self.fits])
 
     @property
@@ -78,6 +79,29 @@ class TunedPath(Described):
         """Each score less the least."""
         least = self.scores.min()
         return self.scores - least if np.isfinite(least) else self.scores
+
+    @property
+    def summary(self) -> str:
+        chosen = f"{self.network.live} node(s), at {self.symbol} = {self.penalty:.3g}"
+        return f"Among {len(self.fits)} fits, {self.criterion.upper()} chooses {chosen}."
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.fit.warnings
+
+    def facts(self) -> dict[str, Any]:
+        fits = [
+            {
+                "penalty": float(self.penalties[i]),
+                "nodes": fit.network.live,
+                "error": float(fit.mean_squared_error),
+                "score": float(self.scores[i]),
+                "converged": fit.converged,
+                "chosen": i == self.choice,
+            }
+            for i, fit in enumerate(self.fits)
+        ]
+        return {"criterion": self.criterion, "fits": fits, "network": self.network.to_dict()}
 
     def path_plot(self) -> Plot:
         """The norm of every live node against the penalty. Nodes are joined by rank."""
@@ -111,6 +135,9 @@ class TunedPath(Described):
         return Plot(layers, "hidden nodes", label, y_scale=scale, x_limits=limits)
 
     def describe(self) -> list[Block]:
+        return [Text(self.summary), Figure([self.path_plot(), self.criterion_plot()]), self.table()]
+
+    def table(self) -> Table:
         style = ".3g" if self.criterion == "cv" else ",.1f"
         rows = [
             [
@@ -123,4 +150,4 @@ class TunedPath(Described):
             for i, fit in enumerate(self.fits)
         ]
         score = f"{self.criterion.upper()} above the least"
-        return [Table([f"Penalty {self.symbol}", "Nodes", "Error", score, "Converged"], rows)]
+        return Table([f"Penalty {self.symbol}", "Nodes", "Error", score, "Converged"], rows)

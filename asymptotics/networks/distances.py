@@ -14,7 +14,7 @@ def is_minimal(network: TanhNetwork, tolerance: float = 1e-8) -> bool:
 
     Only exact zero nodes are left out. In the conditions, "≠" means further than `tolerance`.
     """
-    nodes = _live_nodes(network)
+    nodes = network.pruned().nodes
     inner = nodes[:, :-1]
     gaps = _distances_up_to_sign(inner, inner)[np.triu_indices(len(nodes), 1)]
     margins = np.concatenate([np.linalg.norm(nodes[:, :-2], axis=1), abs(nodes[:, -1]), gaps])
@@ -25,6 +25,10 @@ def distance_to_minimal(network: TanhNetwork, truth: TanhNetwork) -> float:
     """d(α, H̄*) = min ‖α − β‖ over the truth's sign flips and orderings β, padded with zero nodes.
 
     It is an assignment of α's H nodes to the H* true nodes and H − H* zero nodes.
+
+    >>> truth = asy.TanhNetwork.from_nodes([(1, 0, 2)])
+    >>> asy.distance_to_minimal(asy.TanhNetwork.from_nodes([(0, 0, 0.5), (-1, 0, -2)]), truth)
+    0.5
     """
     targets = true_nodes(network, truth)
     padded = np.pad(targets, ((0, network.hidden - len(targets)), (0, 0)))
@@ -42,11 +46,7 @@ def true_nodes(network: TanhNetwork, truth: TanhNetwork) -> Array:
         raise InputError("the true network must be minimal: it has an idle or a repeated node")
     if network.hidden < truth.live:
         raise InputError(f"the network has {network.hidden} nodes, the truth needs {truth.live}")
-    return _live_nodes(truth)
-
-
-def _live_nodes(network: TanhNetwork) -> Array:
-    return network.nodes[network.nodes.any(axis=1)]
+    return truth.pruned().nodes
 
 
 def _distances_up_to_sign(a: Array, b: Array) -> Array:

@@ -25,6 +25,10 @@ def distance_to_optimal(network: TanhNetwork, truth: TanhNetwork) -> float:
     """d(α, Q) = min{‖α − β‖ : f_β = f*}, for at most 5 nodes.
 
     It is also the distance within any box ‖β‖∞ ≤ W that has W ≥ ‖α‖∞ + d(α, Q).
+
+    >>> truth = asy.TanhNetwork.from_nodes([(1, 0, 2)])
+    >>> asy.distance_to_optimal(asy.TanhNetwork.from_nodes([(1, 0, 1), (1, 0, 1)]), truth)
+    0.0
     """
     return OptimalSet(network, truth).distance(network)
 

@@ -3,15 +3,15 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.arrays import Array
-from asymptotics.errors import InputError
-from asymptotics.networks.settings import built
+from asymptotics.errors import InputError, whole
+from asymptotics.networks.base import Network
 from asymptotics.reporting.document import Block, Described, Table, Text
 
 LEFT, RIGHT = -1, 1  # the side of its kink on which a unit is active
@@ -29,7 +29,7 @@ def shown(value: float) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class ReluNetwork(Described):
+class ReluNetwork(Network):
     """f(x) = β + a·φ(w x + b), with φ(z) = max(0, z), w of shape (k, d) and b, a of shape (k,)."""
 
     w: Array
@@ -67,14 +67,14 @@ class ReluNetwork(Described):
     def from_setting(self, value: Any) -> Self:
         """Another network, from decoded JSON: the arguments of `from_kinks`, or w, b, a, beta."""
         by_weights = isinstance(value, dict) and "w" in value
-        return built(type(self) if by_weights else self.from_kinks, value, like=self)
+        return self._built(type(self) if by_weights else self.from_kinks, value)
 
     def as_setting(self) -> str:
-        parts = asdict(self)
-        if self.inputs == 1:
-            w, beta = self.w[:, 0], self.beta
-            parts = dict(kinks=self.kinks, slopes=self.a * abs(w), sides=np.sign(w), beta=beta)
-        return json.dumps(parts, default=np.ndarray.tolist)
+        if self.inputs != 1:
+            return json.dumps(self.to_dict())
+        w = self.w[:, 0]
+        units = {"kinks": self.kinks, "slopes": self.a * abs(w), "sides": np.sign(w)}
+        return json.dumps({**units, "beta": self.beta}, default=np.ndarray.tolist)
 
     @property
     def hidden(self) -> int:
@@ -125,7 +125,7 @@ class ReluNetwork(Described):
 
 
 @dataclass(frozen=True, init=False)
-class Kinks:
+class Kinks(Described):
     """Where one unit (side·(x − kink))₊ may bend: a union of closed intervals, and its sides.
 
     `Kinks()` allows every unit, and `Kinks((0.1, 0.3), (0.7, 0.9), sides=[1])` only those that are
@@ -147,6 +147,11 @@ class Kinks:
             raise InputError(f"sides must be [1], [-1] or [-1, 1], not {sides!r}")
         object.__setattr__(self, "intervals", tuple(ends) or ((-math.inf, math.inf),))
         object.__setattr__(self, "sides", tuple(sorted(set(sides))))
+
+    def describe(self) -> list[Block]:
+        where = " or ".join(f"[{shown(low)}, {shown(high)}]" for low, high in self.intervals)
+        side = " or ".join("left" if side == LEFT else "right" for side in self.sides)
+        return [Text(f"A ReLU unit with its kink in {where}, active to the {side} of it.")]
 
     def covers(self, low: Array, high: Array) -> NDArray[np.bool_]:
         """Whether each [low, high] lies within one of the intervals."""
@@ -183,12 +188,8 @@ def allowed_kinks(units: Units, most: int = MAX_UNITS) -> list[Kinks]:
     """Where each unit may bend."""
     if isinstance(units, Kinks):
         return [units]
-    if isinstance(units, int | np.integer) and 0 <= units <= most:
-        return [Kinks()] * int(units)
-    if (
-        isinstance(units, Sequence)
-        and len(units) <= most
-        and all(isinstance(unit, Kinks) for unit in units)
-    ):
+    if not isinstance(units, Sequence):
+        return [Kinks()] * whole("units", units, 0, most)
+    if len(units) <= most and all(isinstance(unit, Kinks) for unit in units):
         return list(units)
     raise InputError(f"give from 0 to {most} units, or a Kinks for each, not {units!r}")

@@ -15,13 +15,14 @@ from numpy.typing import ArrayLike, NDArray
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.reporting.document import Block, Described, Text
 
 MOST_POINTS = 10**6
 _precise_tanh = np.frompyfunc(mpmath.tanh, 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Quadrature:
+class Quadrature(Described):
     """E g(X) ≈ Σ weightsₖ·g(pointsₖ), with points of shape (m, d)."""
 
     points: Array
@@ -43,6 +44,9 @@ class Quadrature:
         rows = np.array(points, dtype=float)
         return cls(rows.reshape(len(rows), -1), np.full(len(rows), 1 / len(rows)))
 
+    def describe(self) -> list[Block]:
+        return [Text("A quadrature rule on {:,} points of {} input(s).".format(*self.points.shape))]
+
     @classmethod
     def _product(cls, points: Array, weights: Array, inputs: int) -> Self:
         if inputs < 1 or inputs * np.log(len(points)) > np.log(MOST_POINTS):
@@ -52,7 +56,12 @@ class Quadrature:
 
 
 def excess_risk(network: TanhNetwork, truth: TanhNetwork, law: Quadrature) -> float:
-    """E(f(X) − f*(X))², for X with the given law."""
+    """E(f(X) − f*(X))², for X with the given law.
+
+    >>> f, truth = (asy.TanhNetwork.from_nodes([(1, 0, 2)], b2) for b2 in (0.5, 0))
+    >>> round(asy.excess_risk(f, truth, asy.Quadrature.uniform()), 9)
+    0.25
+    """
     if network.inputs != truth.inputs:
         raise InputError(f"the network has {network.inputs} inputs and the truth {truth.inputs}")
     residuals = Residuals(truth, law)(np.append(network.nodes, network.b2))

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
-from asymptotics.networks.settings import built
-from asymptotics.reporting.document import Block, Described, Table, Text
+from asymptotics.networks.base import Network
+from asymptotics.reporting.document import Block, Table, Text
 
 MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class TanhNetwork(Described):
+class TanhNetwork(Network):
     """f(x) = v·tanh(u x + b₁) + b₂, with u of shape (H, d) and b₁, v of shape (H,)."""
 
     u: Array
@@ -29,9 +29,14 @@ class TanhNetwork(Described):
         w = np.array(nodes, dtype=float)
         return cls(w[:, :-2], w[:, -2], w[:, -1], np.float64(b2))
 
+    @classmethod
+    def normal(cls, hidden: int, inputs: int, rng: np.random.Generator) -> Self:
+        """Every parameter drawn from N(0, 1)."""
+        return cls.from_nodes(rng.normal(size=(hidden, inputs + 2)), rng.normal())
+
     def from_setting(self, value: Any) -> Self:
         """Another network, from decoded JSON: the nodes, or the arguments of `from_nodes`."""
-        return built(self.from_nodes, value, like=self)
+        return self._built(self.from_nodes, value)
 
     def as_setting(self) -> str:
         return json.dumps({"nodes": self.nodes.tolist(), "b2": self.b2})
@@ -58,6 +63,10 @@ class TanhNetwork(Described):
     def live(self) -> int:
         """The number of non-zero nodes."""
         return int(self.nodes.any(axis=1).sum())
+
+    def pruned(self) -> Self:
+        """The same map on the non-zero nodes alone."""
+        return self.from_nodes(self.nodes[self.nodes.any(axis=1)], self.b2)
 
     def padded(self, hidden: int) -> Self:
         """The same map on `hidden` nodes, the added ones zero."""

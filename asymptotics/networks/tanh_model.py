@@ -7,12 +7,14 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.laws import law_name
 from asymptotics.networks.distances import is_minimal
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.reporting.document import Block, Described, Text
 
 
 @dataclass(frozen=True, eq=False)
-class TanhModel:
+class TanhModel(Described):
     """Y = truth(X) + ε. The coordinates of X and ε are independent, from these scipy laws."""
 
     truth: TanhNetwork
@@ -23,6 +25,10 @@ class TanhModel:
         """X of shape (n, d) and y of shape (n,)."""
         X = self.inputs.rvs(size=(n, self.truth.inputs), random_state=rng).astype(float)
         return X, self.truth(X) + self.noise.rvs(size=n, random_state=rng)
+
+    def describe(self) -> list[Block]:
+        laws = f"each input from {law_name(self.inputs)} and ε from {law_name(self.noise)}"
+        return [Text(f"Y = f(X) + ε, with {laws}."), *self.truth.describe()]
 
     def broken(self, hidden: int, box: float) -> list[str]:
         """The usual hypotheses that fail, for a fit of `hidden` nodes within ‖α‖∞ ≤ `box`."""

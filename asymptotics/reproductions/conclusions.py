@@ -16,7 +16,7 @@ FIFTH = (0.1, 0.3)  # the shares of the nodes that count as "about one-fifth"
 
 
 @dataclass(frozen=True)
-class Finding:
+class SettingVerdict:
     setting: str
     verdict: Verdict
     estimate: Estimate
@@ -30,7 +30,7 @@ class Conclusion:
 
     statement: str
     measure: str
-    findings: tuple[Finding, ...]
+    findings: tuple[SettingVerdict, ...]
     in_paper: bool = True
 
     @property
@@ -49,23 +49,23 @@ class Conclusion:
         )
 
 
-def positive(setting: str, differences: pd.Series) -> Finding:
+def positive(setting: str, differences: pd.Series) -> SettingVerdict:
     """Is the mean above 0? Replicates that only one side has are not pairs, and are left out."""
     pairs = differences.dropna()
     estimate, verdict = mean(pairs), Verdict.INCONCLUSIVE
     if (pairs != 0).sum() >= LEAST_PAIRS and not estimate.low <= 0 <= estimate.high:
         verdict = Verdict.SUPPORTED if estimate.value > 0 else Verdict.REFUTED
-    return Finding(setting, verdict, estimate, len(pairs), int((pairs == 0).sum()))
+    return SettingVerdict(setting, verdict, estimate, len(pairs), int((pairs == 0).sum()))
 
 
-def within(setting: str, values: pd.Series, low: float, high: float) -> Finding:
+def within(setting: str, values: pd.Series, low: float, high: float) -> SettingVerdict:
     """Is the mean between `low` and `high`?"""
     estimate, verdict = mean(values), Verdict.INCONCLUSIVE
     if len(values) >= LEAST_PAIRS and low <= estimate.low and estimate.high <= high:
         verdict = Verdict.SUPPORTED
     if len(values) >= LEAST_PAIRS and (estimate.high < low or high < estimate.low):
         verdict = Verdict.REFUTED
-    return Finding(setting, verdict, estimate, len(values))
+    return SettingVerdict(setting, verdict, estimate, len(values))
 
 
 def conclusions(design: Design, methods: Methods, objectives: pd.DataFrame) -> list[Conclusion]:

@@ -11,6 +11,7 @@ from asymptotics.errors import InputError, require
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.networks.tanh_model import TanhModel
 from asymptotics.tables import columns
+from asymptotics.tables.notes import Notes
 
 BOSTON_COLUMNS = (
     *("crim", "zn", "indus", "chas", "nox", "rm", "age"),
@@ -37,14 +38,14 @@ class Simulation:
     penalties: tuple[float, ...] = (0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1)
 
     name: ClassVar = "simulation"
+    subsection: ClassVar = "1: the simulation"
     unit: ClassVar = "data sets"
     unpenalised: ClassVar = False
     # replicates, and those with the recipe
     sizes: ClassVar = {"quick": (24, 4), "full": (100, 100)}
 
     def draw(self, rng: np.random.Generator) -> Split:
-        nodes = rng.normal(size=(self.true_nodes, self.inputs + 2))
-        model = TanhModel(TanhNetwork.from_nodes(nodes, rng.normal()))
+        model = TanhModel(TanhNetwork.normal(self.true_nodes, self.inputs, rng))
         return Split(*model.sample(self.n, rng), *model.sample(self.n, rng))
 
     def described(self) -> str:
@@ -65,6 +66,7 @@ class Boston:
     penalties: tuple[float, ...] = (0.1, 0.3, 0.5, 0.7, 1.0)
 
     name: ClassVar = "boston"
+    subsection: ClassVar = "2: Boston housing"
     unit: ClassVar = "splits"
     unpenalised: ClassVar = True
     sizes: ClassVar = {"quick": (12, 12), "full": (50, 50)}
@@ -81,7 +83,8 @@ class Boston:
         elif any(isinstance(name, str) for name in table) or table.shape[1] != 14:
             raise InputError(f"the Boston data need the columns {', '.join(BOSTON_COLUMNS)}")
         if len(table) != 506:
-            raise InputError(f"the Boston data have 506 rows, not {len(table):,}")
+            cause = f"the Boston data have 506 rows, not {len(table):,}"
+            raise InputError(". ".join([cause, *Notes.of(table).on_rows]))
         values = table.apply(columns.numbers)
         for name in table:
             columns.refuse(table[name], ~np.isfinite(values[name]), "is not a finite number")

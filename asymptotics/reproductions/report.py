@@ -10,11 +10,6 @@ from asymptotics.reproductions.methods import ESTIMATORS, FITTINGS, Method, Meth
 from asymptotics.reproductions.trials import CRITERIA, GAMMA, UNPENALISED_STEPS
 from asymptotics.verdicts.estimate import Estimate
 
-TITLES = {
-    "simulation": "Ho & Dinh, Section 4.1: the simulation",
-    "boston": "Ho & Dinh, Section 4.2: Boston housing",
-}
-
 
 def findings(design: Design, methods: Methods, conclusions: list[Conclusion]) -> list[Block]:
     blocks: list[Block] = []

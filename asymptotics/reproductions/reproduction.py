@@ -1,12 +1,14 @@
 """The results of one experiment, as a report and as JSON."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from asymptotics.reporting import Block, Code, Text
+from asymptotics.fitting.proximal import PAPER_STEPS
+from asymptotics.reporting import Block, Code, Text, literal
 from asymptotics.reporting.document import Document, Section
 from asymptotics.reproductions import report
 from asymptotics.reproductions.conclusions import LEAST_PAIRS, Conclusion, conclusions
@@ -14,18 +16,20 @@ from asymptotics.reproductions.designs import Design
 from asymptotics.reproductions.methods import Method, Methods, mean, methods_of, succeeded
 from asymptotics.studies.study import Study
 from asymptotics.verdicts.evidence import Result
-
-PAPER_STEPS = 10_000
+from asymptotics.verdicts.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reproduction(Result):
     """`studies` has the "converged" study and, if it was run, that of the "recipe"."""
 
+    heading = "Ho & Dinh, Section 4"
+
     design: Design
     studies: dict[str, Study]
     steps: int
     seed: int
+    notes: tuple[str, ...] = ()  # on the data file
 
     @cached_property
     def methods(self) -> Methods:
@@ -60,21 +64,36 @@ class Reproduction(Result):
             text += f" The recipe took {self.steps:,} steps, not the paper's {PAPER_STEPS:,}."
         return text
 
+    @property
+    def summary(self) -> str:
+        tally = Counter(f.verdict for one in self.conclusions if one.in_paper for f in one.findings)
+        return (
+            f"Of {tally.total()} checks of the paper's conclusions, "
+            f"{tally[Verdict.SUPPORTED]} hold, {tally[Verdict.REFUTED]} fail and "
+            f"{tally[Verdict.INCONCLUSIVE]} are not shown either way."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        return [self._failure(name) for name in self.studies if self.failed(name)]
+
+    def _failure(self, name: str) -> str:
+        return f"The {name} fits failed on {self.failed(name)} of the {self.design.unit}."
+
     def describe(self) -> list[Block]:
-        blocks: list[Block] = [Text(self.scope)]
+        blocks: list[Block] = [Text(self.scope), *(Text(literal(note)) for note in self.notes)]
         for name, study in self.studies.items():
             if self.failed(name):
-                text = (
-                    f"The {name} fits failed on {self.failed(name)} of the {self.design.unit}. "
-                    "All that follows is about the others. The first failure:"
-                )
-                blocks += [Text(text, "broken"), Code(study.failures["failure"].iloc[0])]
+                first = study.failures["failure"].iloc[0]
+                text = f"{self._failure(name)} All that follows is about the others."
+                blocks += [Text(f"{text} The first failure:", "broken"), Code(first)]
         return blocks + report.findings(self.design, self.methods, self.conclusions)
 
     def facts(self) -> dict[str, Any]:
         return {
             "experiment": self.design.name,
             "scope": self.scope,
+            "notes": self.notes,
             "seed": self.seed,
             "steps": self.steps,
             "replicates": {name: self.replicates(name) for name in ("converged", "recipe")},
@@ -89,10 +108,7 @@ class Reproduction(Result):
     def document(self) -> Document:
         method = [Text(text) for text in report.method(self.design, self.steps)]
         sections = [Section("Method", [*method, Text(f"The seed is {self.seed}.")])]
-        return Document(report.TITLES[self.design.name], self.describe(), sections)
-
-    def __repr__(self) -> str:
-        return f"<Reproduction: {self.design.name}, {self.replicates('converged')} replicates>"
+        return Document(f"{self.heading}.{self.design.subsection}", self.describe(), sections)
 
 
 def _facts(method: Method) -> dict[str, Any]:

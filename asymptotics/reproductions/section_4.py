@@ -1,16 +1,16 @@
 """Run either experiment with converged fits and with the paper's recipe, on the same data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from asymptotics.errors import InputError
-from asymptotics.fitting import checks
+from asymptotics.errors import InputError, whole
+from asymptotics.fitting.proximal import PAPER_STEPS
 from asymptotics.reproductions.designs import Boston, Design, Simulation
-from asymptotics.reproductions.reproduction import PAPER_STEPS, Reproduction
+from asymptotics.reproductions.reproduction import Reproduction
 from asymptotics.reproductions.trials import converged_trial, recipe_trial
 from asymptotics.studies.sweeps import sweep
 from asymptotics.studies.workers import Jobs
@@ -37,26 +37,44 @@ def reproduce(
     seed: int = 0,
     jobs: Jobs = 1,
     store: str | Path | None = None,
+    notes: Sequence[str] = (),
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Reproduction:
-    """Ho & Dinh's "simulation" or "boston" experiment, or a `Simulation` of other sizes.
+    """Run an experiment of Ho & Dinh's Section 4, and judge its conclusions.
 
-    `reps` data sets get converged fits, and the first `recipe_reps` of them also get `steps`
-    proximal gradient steps. The profile gives both defaults. A `store` keeps finished data sets.
+    Parameters
+    ----------
+    experiment
+        "simulation", "boston", or a `Simulation` of other sizes.
+    profile, reps, recipe_reps, steps
+        `reps` data sets get converged fits, and the first `recipe_reps` of them also get `steps`
+        proximal gradient steps. The profile gives the defaults of both counts.
+    seed, jobs, store
+        As in `sweep`.
+    notes, progress
+        Remarks on the data for the report, and a function of (stage, done, total).
+
+    Examples
+    --------
+    >>> from asymptotics.reproductions.designs import Simulation
+    >>> small = Simulation(n=50, inputs=1, true_nodes=1, hidden=2, penalties=(0.1,))
+    >>> asy.reproduce(small, reps=2, recipe_reps=0).replicates("converged")
+    2
     """
     chosen = design(experiment) if isinstance(experiment, str) else experiment
     if profile not in chosen.sizes:
         raise InputError(f"the profile must be quick or full, not {profile!r}")
     usual, usual_recipe = chosen.sizes[profile]
     if recipe_reps is not None:
-        usual = max(usual, checks.whole("recipe_reps", recipe_reps, 0))
-    reps = usual if reps is None else checks.whole("reps", reps, 1)
+        recipe_reps = whole("recipe_reps", recipe_reps, 0)
+    reps = max(usual, recipe_reps or 0) if reps is None else whole("reps", reps, 1)
     recipe_reps = min(usual_recipe, reps) if recipe_reps is None else recipe_reps
     if recipe_reps > reps:
         raise InputError(f"the recipe cannot run on {recipe_reps} of only {reps} {chosen.unit}")
-    halves = {
+    steps = whole("steps", steps, 1)
+    fittings = {
         "converged": (partial(converged_trial, chosen), reps),
-        "recipe": (partial(recipe_trial, chosen, checks.whole("steps", steps, 1)), recipe_reps),
+        "recipe": (partial(recipe_trial, chosen, steps), recipe_reps),
     }
     studies = {
         name: sweep(
@@ -68,7 +86,7 @@ def reproduce(
             store=store,
             progress=partial(progress, f"{name.capitalize()} fits") if progress else None,
         )
-        for name, (trial, count) in halves.items()
+        for name, (trial, count) in fittings.items()
         if count
     }
-    return Reproduction(chosen, studies, steps, seed)
+    return Reproduction(chosen, studies, steps, seed, tuple(notes))

@@ -3,7 +3,7 @@
 Both trials draw the data first, so on the same generator they see the same rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -11,10 +11,10 @@ import numpy as np
 from asymptotics.arrays import Array
 from asymptotics.fitting.fit import Fit
 from asymptotics.fitting.group_lasso import adaptive_weights, fit_group_lasso, group_lasso_path
+from asymptotics.fitting.proximal import proximal_path
 from asymptotics.fitting.tuning_paths import information
 from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.reproductions.designs import Design, Split
-from asymptotics.reproductions.recipe import recipe_path
 
 CRITERIA = ("aic", "bic")
 GAMMA = 2.0
@@ -33,7 +33,7 @@ def converged_trial(design: Design, n: int, rng: np.random.Generator) -> dict[st
 
     numbers = _both_steps(design, data, path)
     if design.unpenalised:
-        start = _random_network(hidden, X.shape[1], rng)
+        start = TanhNetwork.normal(hidden, X.shape[1], rng)
         fit = fit_group_lasso(
             X, y, hidden, 0, start=start, search=False, max_steps=UNPENALISED_STEPS
         )
@@ -43,17 +43,18 @@ def converged_trial(design: Design, n: int, rng: np.random.Generator) -> dict[st
 
 def recipe_trial(design: Design, steps: int, n: int, rng: np.random.Generator) -> dict[str, float]:
     data = design.draw(rng)
-    first, second = (_random_network(design.hidden, data.X.shape[1], rng) for _ in range(2))
+    first, second = (TanhNetwork.normal(design.hidden, data.X.shape[1], rng) for _ in range(2))
 
-    def path(initial: TanhNetwork | None = None) -> list[Fit]:
-        start = first if initial is None else second
-        return recipe_path(data.X, data.y, start, design.penalties, _weights(initial), steps=steps)
+    def path(initial: TanhNetwork | None = None, at: Sequence[float] = ()) -> list[Fit]:
+        start, at = first if initial is None else second, at or design.penalties
+        fits, diverged = proximal_path(data.X, data.y, start, at, _weights(initial), steps)
+        if diverged:
+            raise FloatingPointError("the proximal gradient steps diverge")
+        return fits
 
     numbers = _both_steps(design, data, path)
     if design.unpenalised:
-        numbers |= _measures(
-            "erm", recipe_path(data.X, data.y, first, [0], steps=steps)[0], 0, data
-        )
+        numbers |= _measures("erm", path(at=[0])[0], 0, data)
     return numbers
 
 
@@ -88,7 +89,3 @@ def _measures(method: str, fit: Fit, penalty: float, data: Split) -> dict[str, f
 
 def _weights(initial: TanhNetwork | None) -> Array | None:
     return None if initial is None else adaptive_weights(initial, GAMMA)
-
-
-def _random_network(hidden: int, inputs: int, rng: np.random.Generator) -> TanhNetwork:
-    return TanhNetwork.from_nodes(rng.normal(size=(hidden, inputs + 2)), rng.normal())

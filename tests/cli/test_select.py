@@ -89,7 +89,7 @@ def test_large_data_are_cut_to_the_budget(data, monkeypatch):
         (5, [], "at least 10 rows"),
         (20, ["--hidden", 0], "hidden must be"),
         (20, ["--hidden", 9999], "limit"),
-        (20, ["--repeats", 9999], "at most"),
+        (20, ["--repeats", 9999], "from 0 to 200"),
         (20, ["--max-rows", 3], "max_rows"),
         (20, ["--pdf"], "--out"),
     ],

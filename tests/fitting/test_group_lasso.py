@@ -236,7 +236,7 @@ def test_is_repeatable_and_leaves_global_state_and_its_arguments_alone():
         ({"X": np.zeros((0, 2))}, "X must have shape"),
         ({"X": [["a", "b"]] * 10}, "X must hold real numbers"),
         ({"X": np.full((10, 2), 1j)}, "X must hold real numbers"),
-        ({"X": np.full((10, 2), np.nan)}, "X has missing"),
+        ({"X": np.full((10, 2), np.nan)}, "missing or infinite values in X"),
         ({"y": np.full(10, 1e200)}, "rescale"),
         ({"y": np.zeros(9)}, "y must have shape"),
         ({"hidden": 2.5}, "hidden"),

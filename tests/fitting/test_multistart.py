@@ -92,7 +92,7 @@ def test_degenerate_data_are_fitted(x, y):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"y": [1, 2]}, "row for each"),
+        ({"y": [1, 2]}, "one value a row"),
         ({"y": [1, np.nan, 2]}, "missing"),
         ({"units": 99}, "units"),
         ({"l1": -1}, "l1"),

@@ -20,7 +20,7 @@ def sample(n, seed=0, noise=0.5):
 
 def neighbourhood(nodes, units=None):
     problem = Problem(*sample(500, noise=0), np.inf, "cpu")
-    point = Point.cheapest(problem.exact, np.array(nodes), np.full(5, 0.001))
+    point = Point.assigned(problem.exact, np.array(nodes), np.full(5, 0.001))
     return moves.Neighbourhood(problem, point, units)
 
 

@@ -87,7 +87,7 @@ def test_a_descent_never_climbs_or_leaves_the_box_however_soon_it_is_stopped(see
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(80, 2))
     problem = Problem(X, 3 * np.tanh(2 * X[:, 0]) + rng.normal(size=80), box, "cpu")
-    start = Point.cheapest(problem.exact, rng.normal(size=(6, 4)), np.full(6, 0.05))
+    start = Point.assigned(problem.exact, rng.normal(size=(6, 4)), np.full(6, 0.05))
     values = [start.value]
     for budget in (1, 2, 5, 12, 30, 500):
         descent = Descent(problem, start)

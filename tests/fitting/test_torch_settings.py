@@ -6,16 +6,13 @@ import torch
 
 import asymptotics as asy
 from asymptotics.fitting.proximal import fit_proximal_gradient
-from asymptotics.reproductions import recipe
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(60, 2))
 y = np.tanh(X[:, 0]) + 0.1 * rng.normal(size=60)
-START = asy.TanhNetwork.from_nodes(rng.normal(size=(2, 4)), 0.0)
 FITS = {
     "group Lasso": lambda: asy.fit_group_lasso(X, y, 2, 0.01).objective,
     "proximal": lambda: fit_proximal_gradient(X, y, 2, 0.01, steps=20).objective,
-    "recipe": lambda: recipe.recipe_path(X, y, START, [0.01], steps=20)[0].objective,
     "ReLU": lambda: asy.fit_relu_multistart(X, y, 2, starts=2).rss,
     "exponent": lambda: str(asy.lojasiewicz_exponent(lambda x: x[0] ** 4, at=[0.0])),
 }

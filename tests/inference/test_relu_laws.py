@@ -18,7 +18,7 @@ FLIPPABLE = ReluNetwork.from_kinks([0.3, 0.6], [1, -1])
 def test_the_law_and_its_process_print_in_words():
     law = extra_unit_law(ReluNetwork.from_kinks(), stats.uniform(), Kinks((0.1, 0.9)), points=10)
     assert repr(law.process) == "<Gaussian process at 20 points on 2 curve(s)>"
-    assert "χ²(1) + sup G²" in repr(law) and f"{law.davies_bound(9):.2g}" in str(law)
+    assert "χ² with 1 degree" in repr(law) and f"{law.davies_bound(9):.2g}" in str(law)
 
 
 def test_each_true_unit_adds_two_degrees_of_freedom():

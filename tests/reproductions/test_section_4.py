@@ -5,21 +5,20 @@ import pandas as pd
 import pytest
 
 import asymptotics as asy
-from asymptotics.fitting.proximal import fit_proximal_gradient
+from asymptotics.fitting.proximal import fit_proximal_gradient, proximal_path
 from asymptotics.reproductions.conclusions import conclusions, positive, within
 from asymptotics.reproductions.designs import BOSTON_COLUMNS, Boston, Simulation
 from asymptotics.reproductions.methods import Method
-from asymptotics.reproductions.recipe import recipe_path
 
 SMALL = Simulation(n=200, inputs=2, true_nodes=2, hidden=4, penalties=(0.01, 0.1))
 
 
 @pytest.mark.parametrize("weights", [None, np.array([1, 0.5, np.inf, 3])])
-def test_the_batched_recipe_is_the_plain_one(weights):
+def test_the_penalties_of_a_batch_do_not_affect_each_other(weights):
     rng = np.random.default_rng(0)
     data, start = SMALL.draw(rng), asy.TanhNetwork.from_nodes(rng.normal(size=(4, 4)), 0.7)
     penalties = [0, 0.1, 1, 50]
-    fits = recipe_path(data.X, data.y, start, penalties, weights, steps=230)
+    fits, diverged = proximal_path(data.X, data.y, start, penalties, weights, steps=230)
     for penalty, fit in zip(penalties, fits, strict=True):
         plain = fit_proximal_gradient(
             data.X, data.y, 4, penalty, weights=weights, start=start, steps=230
@@ -28,7 +27,7 @@ def test_the_batched_recipe_is_the_plain_one(weights):
         assert fit.network.live == plain.network.live
         assert fit.objective == pytest.approx(plain.objective, rel=1e-5)
     assert fits[0].network.live > fits[2].network.live >= fits[3].network.live == 0
-    assert recipe_path(data.X, data.y, start, [50], steps=120)[0].network.live == 0
+    assert not diverged
 
 
 def test_a_run_grows_through_its_store(tmp_path):
@@ -62,6 +61,7 @@ def test_divergence_is_counted():
     result = asy.reproduce(wild, reps=1, steps=50)
     assert result.failed("recipe") == 1
     assert "The recipe fits failed on 1" in str(result)
+    assert result.warnings == ["The recipe fits failed on 1 of the splits."]
 
 
 def test_verdicts_flip_and_need_evidence():
@@ -103,6 +103,19 @@ def test_boston_splits_and_files():
     for bad in (table.drop(columns="b"), table.head(100), table.assign(zn=np.nan)):
         with pytest.raises(asy.InputError):
             Boston.load(bad)
+
+
+def test_the_rows_that_the_reader_leaves_out_are_named(command, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).integers(9, size=(506, 14)), None, BOSTON_COLUMNS)
+    file, runs = tmp_path / "boston.csv", []
+    options = "--reps", 1, "--converged-only", "--jobs", 1, "--out", tmp_path, "--json"
+    for rows in (table, table[1:]):
+        named = rows.rename(index="tract {}".format)
+        pd.concat([named, rows.sum().to_frame("Total").T]).to_csv(file, index_label="town")
+        runs.append(command("reproduce", "boston", "--data", file, *options))
+    [note] = runs[0].json["notes"]
+    assert note.startswith("Left out") and "Left out" in (tmp_path / "index.html").read_text()
+    assert "not 505. Left out" in runs[1].err
 
 
 def test_the_boston_command(command, tmp_path):

@@ -123,21 +123,21 @@ def _stepped(batch: Batch, f: Networks, damping: Tensor) -> Networks:
     jacobian = centred(torch.cat([slopes, z.relu_()[:, :, None]], dim=2)).flatten(1, 2)
     theta = torch.cat([f.inner, f.outer[..., None]], dim=2)
     ridge = batch.ridge(theta).flatten(1)
-    pull = jacobian @ residuals(batch, f)[..., None] - (ridge * theta.flatten(1))[..., None]
+    downhill = jacobian @ residuals(batch, f)[..., None] - (ridge * theta.flatten(1))[..., None]
     gram = jacobian @ jacobian.mT + torch.diag_embed(ridge)
-    free = _along_bounds(f, pull.view_as(theta))
-    step = free @ solve(free.mT @ gram @ free, free.mT @ pull, damping[:, None])
+    free = _along_bounds(f, downhill.view_as(theta))
+    step = free @ solve(free.mT @ gram @ free, free.mT @ downhill, damping[:, None])
     moved = theta + step.view_as(theta)
     return replace(f, inner=projected(moved[..., :-1], f.patches), outer=moved[..., -1])
 
 
-def _along_bounds(f: Networks, pull: Tensor) -> Tensor:
+def _along_bounds(f: Networks, downhill: Tensor) -> Tensor:
     """The allowed moves, as columns. Where a kink is pulled against its bound, b follows w."""
-    w, b, (count, units, width) = f.inner[..., :-1], f.inner[..., -1], pull.shape
+    w, b, (count, units, width) = f.inner[..., :-1], f.inner[..., -1], downhill.shape
     norms = w.norm(dim=-1).clamp(min=TINY)
     offset, slack = -b / norms, 1e-12 * (b / norms).abs()
     low, high = offset - slack <= f.patches[..., 1], offset + slack >= f.patches[..., 2]
-    held = (low & (pull[..., -2] > 0)) | (high & (pull[..., -2] < 0))
+    held = (low & (downhill[..., -2] > 0)) | (high & (downhill[..., -2] < 0))
     moves = torch.eye(width, dtype=w.dtype).repeat(count, units, 1, 1)
     moves[..., -2, :-2] = -(held * offset / norms)[..., None] * w
     moves[..., -2, -2] = ~held

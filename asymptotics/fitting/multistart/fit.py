@@ -1,38 +1,37 @@
-"""Least squares for a ReLU network of any size, by local descents from many starts at once.
-
-    minimise Σᵢ (yᵢ − f(xᵢ))² + l2·‖θ‖₂² + l1·‖θ‖₁,   θ = (w, b, a)
-
-Nothing certifies the minimum: without a penalty, the gain found is a lower bound on the true one.
-"""
+"""Least squares for a ReLU network of any size, by local descents from many starts at once."""
 
 import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from asymptotics.arrays import Array
-from asymptotics.errors import InputError
+from asymptotics.arrays import Array, checked_xy
+from asymptotics.errors import InputError, whole
 from asymptotics.fitting import checks
 from asymptotics.fitting.multistart.descent import Batch, Networks, descend, objective
 from asymptotics.fitting.multistart.starts import CANDIDATES, reseeded, with_jump
-from asymptotics.fitting.relu.data import finite
 from asymptotics.networks.relu import Kinks, Patch, ReluNetwork, Units, allowed_kinks, shown
-from asymptotics.reporting.document import Block, Described, Text
+from asymptotics.reporting import Figure, Plot, Points
+from asymptotics.reporting.document import Block, Text
 from asymptotics.torch_defaults import torch_defaults
+from asymptotics.verdicts.evidence import Result
 
 BATCH = 2**20  # numbers in the largest array
 MAX_SIZE = 10**8  # of that array, for one start
-LARGEST = 1e30  # value in the data
+SIZES = 1e-30, 1e30  # of the data
 FREE = Patch(0, -np.inf, np.inf)
 
 
-@dataclass(frozen=True, eq=False)
-class MultistartFit(Described):
+@dataclass(frozen=True, eq=False, repr=False)
+class MultistartFit(Result):
     """The best of `starts` descents, of which `agreeing` came within 1% of a residual variance."""
+
+    heading = "A multistart ReLU fit"
 
     network: ReluNetwork
     rss: float
@@ -40,36 +39,56 @@ class MultistartFit(Described):
     starts: int
     agreeing: int
     converged: bool
+    objectives: Array  # of every start
 
     def gain_at_least(self, errors: ArrayLike, sigma: float = 1.0) -> float:
         """(Σ errors² − RSS)/σ², for errors = y − f₀(X): a lower bound on the least-squares gain."""
         return (float(np.square(errors).sum()) - self.rss) / checks.number("sigma", sigma) ** 2
 
-    def describe(self) -> list[Block]:
-        stopped = "" if self.converged else ", NOT CONVERGED"
-        text = (
-            f"RSS {shown(self.rss)}, objective {shown(self.objective)}, "
-            f"reached by {self.agreeing} of {self.starts} starts{stopped}. "
-            "A better fit may exist, so the gain is a lower bound."
+    @property
+    def summary(self) -> str:
+        return (
+            f"RSS {shown(self.rss)}, objective {shown(self.objective)}, reached by "
+            f"{self.agreeing} of {self.starts} starts{', NOT CONVERGED' * (not self.converged)}."
         )
-        return [Text(text), *self.network.describe()]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [] if self.converged else ["The best descent did not converge."]
+
+    def facts(self) -> dict[str, Any]:
+        return vars(self) | {"network": self.network.to_dict(), "objectives": [*self.objectives]}
+
+    def describe(self) -> list[Block]:
+        text = f"{self.summary} A better fit may exist, so the gain is a lower bound."
+        ranked = Points(np.arange(self.starts) + 1, np.sort(self.objectives))
+        plot = Plot([ranked], "starts, best first", "objective")
+        return [Text(text), *self.network.describe(), Figure([plot])]
 
 
 def fit_relu_multistart(
-    X: ArrayLike,
-    y: ArrayLike,
-    units: Units = 1,
-    *,
-    l2: float = 0.0,
-    l1: float = 0.0,
-    starts: int = 32,
-    seed: int | np.random.Generator = 0,
+    X: ArrayLike, y: ArrayLike, units: Units = 1, **options: Any
 ) -> MultistartFit:
-    """The best network found for X of shape (n, d) or (n,), and y of shape (n,)."""
-    X, y = finite(X, "X"), finite(y, "y")
-    if y.ndim != 1 or X.ndim > 2:
-        raise InputError("X must have shape (n, d) and y (n,): for several, use fit_relu_batch")
-    return fit_relu_batch(X, y[None], units, l2=l2, l1=l1, starts=starts, seed=seed)[0]
+    """Minimise Σᵢ (yᵢ − f(xᵢ))² + l2·‖θ‖₂² + l1·‖θ‖₁ over ReLU networks, with θ = (w, b, a).
+
+    Nothing certifies the minimum: without a penalty, the gain found is a lower bound.
+
+    Parameters
+    ----------
+    X, y
+        Of shapes (n, d) or (n,), and (n,). For several responses, use `fit_relu_batch`.
+    units
+        Up to 20 free units, or a `Kinks` for each.
+    **options
+        The penalties `l2` and `l1` (0), the number of `starts` (32) and their `seed` (0).
+
+    Examples
+    --------
+    >>> asy.fit_relu_multistart([0, 1, 2, 3], [0, 0, 1, 3]).rss < 1e-6
+    True
+    """
+    X, y = checked_xy(X, y)
+    return fit_relu_batch(X, y[None], units, **options)[0]
 
 
 def fit_relu_batch(
@@ -83,13 +102,16 @@ def fit_relu_batch(
     seed: int | np.random.Generator = 0,
     warm: Sequence[ReluNetwork] = (),
 ) -> list[MultistartFit]:
-    """A fit for each row of Y, of shape (B, n). X has shape (n, d), or (B, n, d) for one each.
+    """`fit_relu_multistart` for each row of Y, of shape (B, n), on X of shape (n, d) or (B, n, d).
 
     `warm` has a network for each row. Its units begin every start, and only the rest are random.
     """
-    (X, Y), allowed = _checked(X, Y), allowed_kinks(units)
+    (X, Y), allowed = checked_xy(X, Y, SIZES, batch=True), allowed_kinks(units)
+    if Y.ndim != 2 or not Y.size:
+        raise InputError(f"Y must have shape (B, n) with B ≥ 1, not {Y.shape}")
+    X = np.broadcast_to(X, (*Y.shape, X.shape[-1]))
     l2, l1 = checks.number("l2", l2, zero=True), checks.number("l1", l1, zero=True)
-    starts, (n, d) = checks.whole("starts", starts, 1), X.shape[1:]
+    starts, (n, d) = whole("starts", starts, 1), X.shape[1:]
     size = n * max(CANDIDATES, len(allowed) * (d + 2))
     if size > MAX_SIZE or starts > 10_000 or len(allowed) * (d + 2) > 1000:
         raise InputError("too large: the limits are 10,000 starts, 1,000 weights, 10⁸ n × weights")
@@ -97,7 +119,7 @@ def fit_relu_batch(
     if not fitting or len(warm) not in (0, len(Y)):
         raise InputError("give a warm network for each response, with its inputs, for free units")
     rng = np.random.default_rng(
-        seed if isinstance(seed, np.random.Generator) else checks.whole("seed", seed, 0)
+        seed if isinstance(seed, np.random.Generator) else whole("seed", seed, 0)
     )
     patches = [[FREE] if unit == Kinks() else unit.patches(d) for unit in allowed]
     # The problem is the same in standard units, unless the weights are penalised or restricted.
@@ -125,7 +147,7 @@ def _best(
     network = ReluNetwork(w, b - w @ centre, a, float(errors.mean()))
     agreeing = int((values <= values[best] * (1 + 0.01 / len(y))).sum())
     rss, value = float(len(y) * errors.var()), float(values[best])
-    return MultistartFit(network, rss, value, len(values), agreeing, bool(converged[best]))
+    return MultistartFit(network, rss, value, len(values), agreeing, bool(converged[best]), values)
 
 
 @torch_defaults()
@@ -145,10 +167,10 @@ def _search(
     f = Networks(nodes[..., :-1], nodes[..., -1], free.repeat(*begun.shape[:2], 1))
     converged = torch.ones(len(Y), dtype=torch.bool)
     new = [unit for unit in range(len(patches)) if not begun[:, unit].any()]
-    # Units that are good only together are missed by a greedy choice, so half the starts are blind.
-    blind = torch.from_numpy(rng.random(len(Y)) < 0.5 * (len(new) > 1))
+    # A greedy choice misses units that are good only together, so half the starts are random.
+    random = torch.from_numpy(rng.random(len(Y)) < 0.5 * (len(new) > 1))
     for unit in new:
-        f = reseeded(batch, f, unit, patches[unit], rng, blind)
+        f = reseeded(batch, f, unit, patches[unit], rng, random)
     if patches:
         f, converged = descend(batch, f)
     # Then let each try another place, alone or with the one before it.
@@ -178,12 +200,3 @@ def _pruned(batch: Batch, f: Networks) -> Networks:
         better = objective(batch, trial) <= objective(batch, f) * (1 + 1e-14)
         f[better] = trial[better]
     return f
-
-
-def _checked(X: ArrayLike, Y: ArrayLike) -> tuple[Array, Array]:
-    """X of shape (B, n, d), and Y of shape (B, n)."""
-    X, Y = finite(X, "X", LARGEST), finite(Y, "y", LARGEST)
-    X = X[:, None] if X.ndim == 1 else X
-    if Y.ndim != 2 or X.shape[:-1] not in (Y.shape, Y.shape[1:]) or not X.size or not Y.size:
-        raise InputError(f"X of shape {X.shape} needs a row for each value of y, shape {Y.shape}")
-    return np.broadcast_to(X, (*Y.shape, X.shape[-1])), Y

@@ -19,9 +19,9 @@ def reseeded(
     unit: int,
     allowed: Sequence[Patch],
     rng: np.random.Generator,
-    blind: Tensor | bool = False,
+    random: Tensor | bool = False,
 ) -> Networks:
-    """A copy with this unit in the best of some random places, or where `blind`, in any."""
+    """A copy with this unit in the best of some random places, or where `random`, in any."""
     rows = torch.arange(len(batch.y))
     f, kept = f[rows], torch.arange(f.outer.shape[1]) != unit
     patches = _drawn(allowed, len(rows), rng)
@@ -33,7 +33,7 @@ def reseeded(
     # At its best scale, a unit of slope c costs 2·l2·|c|·‖(w, b)‖₂ or 2·l1·√(|c|·‖(w, b)‖₁).
     slope = products.sign() * (products.abs() - batch.l2 * inner.norm(dim=-1)).relu() / squares
     score = slope.square() * squares - 2 * batch.l1 * (slope.abs() * inner.abs().sum(-1)).sqrt()
-    best = rows, torch.where(torch.as_tensor(blind), 1, score.nan_to_num(-torch.inf).argmax(1))
+    best = rows, torch.where(torch.as_tensor(random), 1, score.nan_to_num(-torch.inf).argmax(1))
     size = slope[best].abs().sqrt().clamp(min=1e-4) if batch.l1 + batch.l2 else torch.ones(1)
     f.inner[:, unit], f.outer[:, unit] = inner[best] * size[:, None], slope[best] / size
     f.patches[:, unit] = patches[best]

@@ -1,50 +1,77 @@
-"""Exact global least squares for a ReLU network with one input and up to two units.
-
-    minimise Σᵢ (yᵢ − β − zᵢ·γ − Σⱼ aⱼ·(sideⱼ·(xᵢ − kinkⱼ))₊)²
-
-over β, γ, a and the allowed kinks and sides. One unit takes O(n log n) time, and two O(n²).
-"""
+"""Exact global least squares for a ReLU network with one input and up to two units."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, finite
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.data import checked_data, finite
+from asymptotics.fitting.relu.data import checked_data
 from asymptotics.fitting.relu.search import candidates
 from asymptotics.fitting.relu.spans import residuals, span
 from asymptotics.fitting.relu.sums import RunningSums
 from asymptotics.networks.relu import Kinks, ReluNetwork, Units, allowed_kinks, hinges, shown
-from asymptotics.reporting.document import Block, Described, Text
+from asymptotics.reporting import Cloud, Figure, Line, Plot
+from asymptotics.reporting.document import Block, Text
+from asymptotics.verdicts.evidence import Result
 
 MAX_UNITS = 2
 MAX_PAIRS = 10**8  # of knots, for two units
 BATCH = 2**18  # numbers of y handled at once
+DRAWN = 2000  # about the most points in a plot
 
 
-@dataclass(frozen=True, eq=False)
-class ReluFit(Described):
+@dataclass(frozen=True, eq=False, repr=False)
+class ReluFit(Result):
     """The global minimiser: y ≈ network(x) + covariates @ coefficients."""
+
+    heading = "An exact ReLU fit"
 
     network: ReluNetwork
     coefficients: Array
     rss: float
+    x: Array
+    residuals: Array
+
+    @property
+    def summary(self) -> str:
+        return f"Global least squares with {self.network.hidden} unit(s): RSS {shown(self.rss)}."
+
+    def facts(self) -> dict[str, Any]:
+        network, coefficients = self.network.to_dict(), self.coefficients.tolist()
+        return {"network": network, "coefficients": coefficients, "rss": self.rss}
 
     def describe(self) -> list[Block]:
-        text = f"Global least squares: RSS {shown(self.rss)}."
+        f, text, label, step = self.network, self.summary, "y", len(self.x) // DRAWN + 1
         if len(self.coefficients):
             text += f" Coefficients of the covariates: {', '.join(map(shown, self.coefficients))}."
-        return [Text(text), *self.network.describe()]
+            label = "y, less the covariates' part"
+        x, knots = self.x[::step], np.sort([self.x.min(), *f.kinks, self.x.max()])
+        plot = Plot([Cloud(x, f(x) + self.residuals[::step]), Line(knots, f(knots))], "x", label)
+        return [Text(text), *f.describe(), Figure([plot])]
 
 
 def fit_relu(
     x: ArrayLike, y: ArrayLike, units: Units = 1, *, covariates: ArrayLike | None = None
 ) -> ReluFit:
-    """The best network for x and y of shape (n,), with linear `covariates` of shape (n, p)."""
+    """Minimise Σᵢ (yᵢ − β − zᵢ·γ − Σⱼ aⱼ·(sideⱼ·(xᵢ − kinkⱼ))₊)² exactly, over kinks and sides too.
+
+    Parameters
+    ----------
+    x, y, covariates
+        Of shapes (n,), (n,) and (n, p). The covariates z enter linearly.
+    units
+        Up to 2 free units, or a `Kinks` for each. One takes O(n log n) time, and two O(n²).
+
+    Examples
+    --------
+    >>> asy.fit_relu([0, 1, 2, 3], [0, 0, 1, 3]).network.kinks.round(6)
+    array([1.5])
+    """
     x, y, z = checked_data(x, y, covariates)
     if y.ndim != 1:
         raise InputError("fit_relu takes one response: for several, use relu_rss")
@@ -57,13 +84,18 @@ def fit_relu(
     c = np.linalg.lstsq(centred / scales, target)[0] / scales
     beta = y.mean() - columns.mean(axis=0) @ c
     network = ReluNetwork.from_kinks(kinks, c[: len(kinks)], sides, beta)
-    return ReluFit(network, c[len(kinks) :], float(np.sum((target - centred @ c) ** 2)))
+    left = target - centred @ c
+    return ReluFit(network, c[len(kinks) :], float(np.sum(left**2)), x.copy(), left)
 
 
 def relu_rss(
     x: ArrayLike, y: ArrayLike, units: Units = 1, *, covariates: ArrayLike | None = None
 ) -> Array:
-    """The least RSS alone, for each of the responses y of shape (…, n) on one x of shape (n,)."""
+    """The least RSS of `fit_relu` alone, for each of the responses y of shape (…, n).
+
+    >>> asy.relu_rss([0, 1, 2], [[0, 0, 1], [0, 1, 0]]).round(6)
+    array([0. , 0.5])
+    """
     x, y, z = checked_data(x, y, covariates)
     allowed, basis = allowed_kinks(units, MAX_UNITS), _basis(z)
     left = _residuals(y.reshape(-1, len(x)), basis)
@@ -81,7 +113,11 @@ def relu_rss(
 def relu_gain(
     x: ArrayLike, truth: ArrayLike, noise: ArrayLike, units: Units = 1, *, sigma: float = 1.0
 ) -> Array:
-    """(RSS of the truth − least RSS)/σ² on y = truth + σ·noise, for noise of shape (…, n)."""
+    """(RSS of the truth − least RSS)/σ² on y = truth + σ·noise, for noise of shape (…, n).
+
+    >>> asy.relu_gain([0, 1, 2], 0, [[0, 1, 0]]).round(6)
+    array([0.5])
+    """
     if not 0 < sigma < math.inf:
         raise InputError(f"sigma must be positive and finite, not {sigma}")
     truth, noise = finite(truth, "the truth's values"), finite(noise, "the noise")

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.fitting.relu.regression import Regression
-from asymptotics.fitting.relu.sums import Cells, Feature, Index, RunningSums
+from asymptotics.fitting.relu.sums import Cells, Feature, RunningSums
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks
 
 BLOCK = 2**13  # pairs of knots handled at once, few enough to stay in the cache

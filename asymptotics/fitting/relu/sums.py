@@ -15,11 +15,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.fitting.relu.spans import residuals
 from asymptotics.networks.relu import LEFT, Kinks
-
-Index = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

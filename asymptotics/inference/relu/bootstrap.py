@@ -1,30 +1,31 @@
 """Does a ReLU network need one more unit? A wild bootstrap test of k units against k + 1."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from asymptotics.arrays import Array
-from asymptotics.errors import InputError
-from asymptotics.fitting import checks
+from asymptotics.arrays import Array, checked_xy
+from asymptotics.errors import InputError, whole
 from asymptotics.fitting.multistart.fit import MultistartFit, fit_relu_batch, fit_relu_multistart
-from asymptotics.fitting.relu.data import finite
 from asymptotics.networks.relu import ReluNetwork, shown
-from asymptotics.reporting import Block, Table, Text
-from asymptotics.reporting.document import Described
+from asymptotics.reporting import Block, Figure, Line, Plot, Table, Text
 from asymptotics.studies import seeds
 from asymptotics.verdicts import p_values
 from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.evidence import Result
 
 THOROUGH = 8  # times as many starts for the null fit of the data, on which every draw rests
 MAX_VALUES = 5 * 10**7  # of y, in all the draws
 
 
-@dataclass(frozen=True, eq=False)
-class ExtraUnitTest(Described):
+@dataclass(frozen=True, eq=False, repr=False)
+class ExtraUnitTest(Result):
     """`statistic` is n·log(RSS of `null` / RSS of `alternative`), and `draws` are its bootstrap."""
+
+    heading = "Is one more ReLU unit needed?"
 
     null: MultistartFit
     alternative: MultistartFit
@@ -42,33 +43,65 @@ class ExtraUnitTest(Described):
         """The p-value, with the interval for what endless draws would give."""
         return p_values.p_estimate(self.draws >= self.statistic)
 
+    @property
+    def summary(self) -> str:
+        k = self.null.network.hidden
+        return (
+            f"For {k} ReLU unit(s) against {k + 1}, p = {self.p_estimate}, from "
+            f"{len(self.draws):,} wild bootstrap draws that repeat the search."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{self.unconverged} of the fits did not converge."] if self.unconverged else []
+
+    def facts(self) -> dict[str, Any]:
+        fits = {"null": self.null.facts(), "alternative": self.alternative.facts()}
+        p = {"p_value": self.p_value, "p_estimate": asdict(self.p_estimate)}
+        return vars(self) | fits | p | {"draws": self.draws.tolist()}
+
     def describe(self) -> list[Block]:
-        k, fits = self.null.network.hidden, (self.null, self.alternative)
-        rows = [[str(fit.network.hidden), shown(fit.rss)] for fit in fits]
+        rows = [[str(fit.network.hidden), shown(fit.rss)] for fit in (self.null, self.alternative)]
         text = (
-            f"Null hypothesis: a network of {k} ReLU unit(s) is the mean of y. Against {k + 1}, "
-            f"p = {self.p_estimate}, from {len(self.draws):,} wild bootstrap draws that repeat the "
-            f"search. An F test, which ignores it, would give {self.naive_p_value:.2g}. Any "
+            f"Null hypothesis: a network of {rows[0][0]} ReLU unit(s) is the mean of y. "
+            f"{self.summary} An F test, which ignores it, would give {self.naive_p_value:.2g}. Any "
             "departure from the null, such as smooth curvature, can lower the p-value."
         )
         caption = f"The best fits found. {self.unconverged} of the fits did not converge."
-        return [Text(text), Table(["units", "RSS"], rows, caption)]
+        tail = Line(np.sort(self.draws), np.arange(len(self.draws), 0, -1) / len(self.draws))
+        seen = Line([self.statistic] * 2, [0, 1], "the data", 1, "dashed")
+        plot = Plot([tail, seen], "statistic", "share of draws as large")
+        return [Text(text), Table(["units", "RSS"], rows, caption), Figure([plot])]
 
 
 def extra_unit_test(
     X: ArrayLike, y: ArrayLike, hidden: int, *, draws: int = 199, starts: int = 8, seed: int = 0
 ) -> ExtraUnitTest:
-    """Test `hidden` units against one more, for X of shape (n, d) and y of shape (n,).
+    """Test `hidden` units against one more by n·log(RSS ratio), with a wild bootstrap.
 
     Each draw adds the null fit's residuals, with random signs, to its fitted values. Data and draws
     then go through one and the same search, so a search that misses the minimum costs only power.
+
+    Parameters
+    ----------
+    X, y
+        Of shapes (n, d) and (n,).
+    draws, starts, seed
+        The number of bootstrap draws, the starts of each search, and the seed of both.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 40))
+    >>> asy.extra_unit_test(x, x.clip(0) + noise / 10, hidden=0, draws=19).p_value
+    0.05
     """
-    hidden, draws = checks.whole("hidden", hidden, 0), checks.whole("draws", draws, 19)
+    starts = whole("starts", starts, 1)
+    hidden, draws = whole("hidden", hidden, 0), whole("draws", draws, 19)
     X, y = _checked(X, y, hidden, draws)
     rng = seeds.generator(seeds.derive(seed, "extra unit"))
     order = np.lexsort([y, *X.T])  # so that the order of the rows changes nothing
     X, y = X[order], y[order]
-    null = _null_fit(X, y, hidden, checks.whole("starts", starts, 1), rng)
+    null = _null_fit(X, y, hidden, starts, rng)
     if null.rss <= 1e-12 * len(y) * y.var():
         raise InputError(f"{hidden} unit(s) fit y perfectly, so there is no noise to test against")
     fitted = null.network(X)
@@ -102,10 +135,7 @@ def _null_fit(
 
 
 def _checked(X: ArrayLike, y: ArrayLike, hidden: int, draws: int) -> tuple[Array, Array]:
-    X, y = finite(X, "X"), finite(y, "y")
-    X = X[:, None] if X.ndim == 1 else X
-    if X.ndim != 2 or y.shape != X.shape[:1] or not X.size:
-        raise InputError(f"X must have shape (n, d) and y (n,), not {X.shape} and {y.shape}")
+    X, y = checked_xy(X, y)
     weights = 1 + (hidden + 1) * (X.shape[1] + 1)
     if len(y) < 3 * weights or len(np.unique(X, axis=0)) < weights:
         raise InputError(f"the test needs {3 * weights} rows, with {weights} distinct rows of X")

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import sympy as sp
 
 from asymptotics.errors import InputError
 from asymptotics.proving.arithmetic.limits import confirmed_limit
+from asymptotics.reporting import Block, Figure, Line, Plot, Text
+from asymptotics.verdicts.evidence import Result
 
 RATIO = sp.Symbol("r", positive=True)
 X = sp.Symbol("x", real=True)
@@ -17,14 +20,16 @@ def integral(polynomial: sp.Expr, low: sp.Expr | float, high: sp.Expr | float) -
     return sp.factor(primitive.subs(X, high) - primitive.subs(X, low))
 
 
-@dataclass(frozen=True)
-class HingeGeometry:
+@dataclass(frozen=True, repr=False)
+class HingeGeometry(Result):
     """The normalised hinges whose kinks stay a distance `margin` from both edges.
 
     Those of widths h and rh have inner product `correlation`, for r ≤ 1 and every h. Its infimum
     over the allowed widths is `least_correlation`, and the hinges trace a curve of this `length`
     on the unit sphere of L².
     """
+
+    heading = "The geometry of hinges"
 
     margin: sp.Expr
     correlation: sp.Expr
@@ -36,6 +41,22 @@ class HingeGeometry:
     def endless(self) -> bool:
         """There are arbitrarily many hinges, pairwise as nearly orthogonal as one likes."""
         return self.increasing and self.least_correlation == 0
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"With a margin of {self.margin}, the hinges' least correlation is "
+            f"{float(self.least_correlation):.4g} and their "
+            f"curve has length {float(self.length):.4g}."
+        )
+
+    def facts(self) -> dict[str, str | bool]:
+        return {name: it if isinstance(it, bool) else str(it) for name, it in vars(self).items()}
+
+    def describe(self) -> list[Block]:
+        r = np.linspace(float(self.margin / (1 - self.margin)), 1, 100)
+        curve = Line(r, sp.lambdify(RATIO, self.correlation)(r))
+        return [Text(self.summary), Figure([Plot([curve], "ratio of the widths", "correlation")])]
 
 
 def hinge_geometry(margin: float = 0) -> HingeGeometry:

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 from scipy import linalg, special
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.inference.relu.inputs import Inputs
-from asymptotics.inference.relu.tuples import ROUNDING, Indices, Search
+from asymptotics.inference.relu.tuples import ROUNDING, Search
 from asymptotics.networks.relu import Patch
 
 BATCH = 2**16  # scores held at once
@@ -19,7 +19,7 @@ BATCH = 2**16  # scores held at once
 OVERSHOOT = 0.77
 
 
-def directions(facing: int, dimension: int, level: int) -> tuple[Array, Indices]:
+def directions(facing: int, dimension: int, level: int) -> tuple[Array, Index]:
     """Unit vectors through a lattice on the faces of a cube, and the first level of each."""
     if facing:
         return np.array([[float(facing)]]), np.zeros(1, np.intp)
@@ -27,7 +27,9 @@ def directions(facing: int, dimension: int, level: int) -> tuple[Array, Indices]
     lattice = np.array(list(itertools.product(range(steps + 1), repeat=dimension)))
     faces = lattice[(lattice % steps == 0).any(axis=1)]
     rays = np.tan((faces / steps - 0.5) * np.pi / 2)  # equal angles along each axis
-    return rays / np.linalg.norm(rays, axis=1, keepdims=True), _births(level)[faces].max(axis=1)
+    return rays / np.linalg.norm(rays, axis=1, keepdims=True), _first_levels(level)[faces].max(
+        axis=1
+    )
 
 
 def aligned(spares: Sequence[Sequence[Patch]]) -> list[list[Patch]]:
@@ -56,14 +58,14 @@ def grid_size(spares: Sequence[Sequence[Patch]], dimension: int, level: int) -> 
 class HingeGrid:
     """Hinges less their tangent part, scaled to norm 1: their scores are `factor` @ Z.
 
-    Unit j may take the hinges `choices[j]`, and hinge i first appears at level `births[i]`.
+    Unit j may take the hinges `choices[j]`, and hinge i first appears at level `first_levels[i]`.
     """
 
     gram: Array
     factor: Array
-    choices: tuple[Indices, ...]
-    births: Indices
-    curves: tuple[Indices, ...]  # runs of hinges that two units share
+    choices: tuple[Index, ...]
+    first_levels: Index
+    curves: tuple[Index, ...]  # runs of hinges that two units share
 
     @classmethod
     def of(
@@ -71,24 +73,24 @@ class HingeGrid:
     ) -> Self:
         patches = sorted({patch for unit in spares for patch in unit})
         parts = [_hinges(inputs, patch, level) for patch in patches]
-        weights, births = (np.concatenate(column) for column in zip(*parts, strict=True))
+        weights, first_levels = (np.concatenate(column) for column in zip(*parts, strict=True))
         features = weights[:, :-1] @ inputs.nodes.T - weights[:, -1:]
         np.maximum(features, 0, out=features)
         features -= features @ tangents @ tangents.T
         features /= np.linalg.norm(features, axis=1, keepdims=True)
-        gram, blocks = features @ features.T, np.split(np.arange(len(births)), len(patches))
+        gram, blocks = features @ features.T, np.split(np.arange(len(first_levels)), len(patches))
         choices = [np.concatenate([blocks[patches.index(p)] for p in unit]) for unit in spares]
         shared = [
             b for p, b in zip(patches, blocks, strict=True) if sum(p in u for u in spares) > 1
         ]
-        return cls(gram, _root(gram), tuple(choices), births, tuple(shared))
+        return cls(gram, _root(gram), tuple(choices), first_levels, tuple(shared))
 
     def suprema(self, size: int, rng: np.random.Generator, levels: Sequence[int]) -> Array:
         """The largest squared projection of each of `size` noises, in a row for each level."""
         searches = [
             (
                 Search(self.gram, self._shortfalls(level)),
-                [own[self.births[own] <= level] for own in self.choices],
+                [own[self.first_levels[own] <= level] for own in self.choices],
             )
             for level in levels
         ]
@@ -107,7 +109,7 @@ class HingeGrid:
         """
         found: dict[int, dict[int, float]] = {}
         for curve in self.curves:
-            points = curve[self.births[curve] <= level]
+            points = curve[self.first_levels[curve] <= level]
             units = self.factor[points]
             ramps = units[1:] - (units[1:] * units[:-1]).sum(axis=1, keepdims=True) * units[:-1]
             ramps /= np.maximum(np.linalg.norm(ramps, axis=1, keepdims=True), ROUNDING**0.5)
@@ -119,14 +121,14 @@ class HingeGrid:
         return found
 
 
-def _births(level: int) -> Indices:
+def _first_levels(level: int) -> Index:
     """The number of halvings after which each of 0, 1, …, 2^level is a grid point."""
     return level - np.log2(np.gcd(np.arange(2**level + 1), 2**level)).astype(np.intp)
 
 
-def _hinges(inputs: Inputs, patch: Patch, level: int) -> tuple[Array, Indices]:
+def _hinges(inputs: Inputs, patch: Patch, level: int) -> tuple[Array, Index]:
     """A row (u, offset) for each hinge of the patch, and its first level."""
-    u, born = directions(patch.facing, inputs.dimension, level)
+    u, first = directions(patch.facing, inputs.dimension, level)
     if patch.facing:
         # Equal steps in the log-odds are finest near the edges, where hinges change fastest.
         x = np.sort(inputs.nodes @ u[0])
@@ -137,7 +139,7 @@ def _hinges(inputs: Inputs, patch: Patch, level: int) -> tuple[Array, Indices]:
         low, high = np.maximum(patch[1:], -np.linalg.norm(inputs.nodes, axis=1).max())
         offsets = np.linspace(low, high, 2**level + 1)
     rows = np.column_stack([u.repeat(len(offsets), axis=0), np.tile(offsets, len(u))])
-    return rows, np.maximum.outer(born, _births(level)).ravel()
+    return rows, np.maximum.outer(first, _first_levels(level)).ravel()
 
 
 def _root(gram: Array) -> Array:

@@ -15,20 +15,24 @@ from scipy import linalg, optimize, special, stats
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.suprema import MAX_POINTS, GaussianProcess
-from asymptotics.errors import InputError
-from asymptotics.inference.relu.existence import CLEARANCE
-from asymptotics.inference.relu.inputs import quantile_nodes
+from asymptotics.errors import InputError, whole
+from asymptotics.inference.relu.existence import require_limit
+from asymptotics.inference.relu.inputs import Inputs, quantile_nodes
 from asymptotics.inference.relu.tangents import tangent_bases
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
-from asymptotics.reporting.document import Block, Described, Table, Text
+from asymptotics.reporting import Figure, Line, Plot
+from asymptotics.reporting.document import Block, Table, Text
+from asymptotics.verdicts.evidence import Result
 
 MAX_CONES = 2000
 TINY = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ExtraUnitLaw(Described):
+class ExtraUnitLaw(Result):
     """χ² with `df` degrees of freedom, plus an independent sup G²."""
+
+    heading = "The limit law with one spare unit"
 
     df: int
     process: GaussianProcess
@@ -42,41 +46,56 @@ class ExtraUnitLaw(Described):
         crossings = 2 * self.process.length / np.pi * stats.chi2.pdf(gain, self.df + 2)
         return np.minimum(starts + crossings, 1)
 
+    @property
+    def summary(self) -> str:
+        law = f"χ² with {self.df} degree(s) of freedom plus an independent sup G²"
+        return f"The gain tends to {law}, where G is a {self.process.name}."
+
+    def facts(self) -> dict[str, Any]:
+        return {"df": self.df, "points": self.process.pieces, "length": self.process.length}
+
     def describe(self) -> list[Block]:
         gains = stats.chi2.isf([0.05, 0.01, 1e-3, 1e-4], self.df + 1).round()
-        row = ["Davies's bound on P(gain > u)", *(f"{p:.2g}" for p in self.davies_bound(gains))]
-        law = f"χ² with {self.df} degree(s) of freedom plus an independent sup G²"
-        return [
-            Text(f"The gain tends to {law}, where G is a {self.process.name}."),
-            Table(["u", *(f"{u:g}" for u in gains)], [row]),
-        ]
-
-    def __repr__(self) -> str:
-        return f"<ExtraUnitLaw: χ²({self.df}) + sup G², for a {self.process.name}>"
+        name, u = "Davies's bound on P(gain > u)", np.linspace(0, gains[-1], 80)
+        row = [name, *(f"{p:.2g}" for p in self.davies_bound(gains))]
+        plot = Plot([Line(u, self.davies_bound(u))], "u", name, y_scale="log")
+        return [Text(self.summary), Table(["u", *(f"{u:g}" for u in gains)], [row]), Figure([plot])]
 
 
 def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 60) -> ExtraUnitLaw:
-    """The law with one spare unit, whose kink stays away from the edges and from the true kinks.
+    """χ² + sup G²: `gain_law` for one input and one spare unit, with its process G in the open.
 
-    G is the standardised process of its hinges, with the tangent space of `truth` projected out,
-    at `points` kinks in each interval and on each side. The other units must stay near the true.
+    G is the standardised process of the spare hinges, with the tangent space projected out.
+
+    Parameters
+    ----------
+    truth, inputs
+        A minimal network, near which the other units stay, and a continuous scipy law.
+    extra, points
+        The spare unit's `Kinks`, and the points of G in each interval and on each side.
+
+    Examples
+    --------
+    >>> from scipy.stats import uniform
+    >>> law = asy.extra_unit_law(asy.ReluNetwork.from_kinks(), uniform(), asy.Kinks((0.1, 0.9)))
+    >>> print(law.davies_bound(12).round(2))
+    0.01
     """
     x = quantile_nodes(inputs)
-    if not 2 <= points <= MAX_POINTS / (len(extra.intervals) * len(extra.sides)):
-        raise InputError(f"use 2 points or more on each curve, and at most {MAX_POINTS:,} in all")
-    ranges = [inputs.cdf(interval) for interval in extra.intervals]
-    if np.min(ranges) == 0 or np.max(ranges) == 1 or extra.covers(truth.kinks, truth.kinks).any():
+    points = whole("points", points, 2, MAX_POINTS // (len(extra.intervals) * len(extra.sides)))
+    tangents, *flipped = tangent_bases(truth, x)
+    either_side = Kinks(*extra.intervals).patches(1)  # the grid needs room at both ends
+    require_limit(truth, Inputs(x[:, None], np.array(inputs.support())[:, None]), [either_side])
+    if flipped:
         raise InputError(
-            "the gain has no finite limit of this form if the extra kink can reach the edge of "
-            "the inputs or a true kink"
+            "some true units have Σaᵢwᵢ = 0: flipping them gives a second tangent space, "
+            "and gain_law gives the maximum over the two"
         )
-    marks = np.append(inputs.cdf(truth.kinks), [0, 1])
-    if np.abs(np.subtract.outer(ranges, marks)).min() < CLEARANCE:
-        raise InputError("keep 0.5% of the inputs between the extra kink and an edge or true kink")
+    ranges = [inputs.cdf(interval) for interval in extra.intervals]
     # Equal steps in the log-odds are finest near the edges, where hinges change fastest.
     levels = [special.expit(np.linspace(a, b, points)) for a, b in special.logit(ranges)]
     curves = [hinges(x, inputs.ppf(level), side) for side in extra.sides for level in levels]
-    tangents, features = _tangent_basis(truth, x), np.hstack(curves)
+    features = np.hstack(curves)
     features -= tangents @ (tangents.T @ features)
     process = GaussianProcess.from_covariance(
         features.T @ features / len(x), [points] * len(curves)
@@ -113,12 +132,9 @@ def finite_support_law(
     C + ℝf₀ over those that contain f₀.
     """
     x, root = _support(support, probabilities)
-    if (
-        not isinstance(hidden, int)
-        or not 1 <= hidden <= 4
-        or (4 * len(x) - 4) ** hidden > MAX_CONES
-    ):
-        raise InputError(f"this needs 1 to 4 units, with (4·points − 4)^units ≤ {MAX_CONES:,}")
+    hidden = whole("the number of units", hidden, 1, 4)
+    if (4 * len(x) - 4) ** hidden > MAX_CONES:
+        raise InputError(f"this needs (4·points − 4)^units ≤ {MAX_CONES:,}")
     # Coordinates in which L²(P) is Euclidean and the constants are left out.
     frame = linalg.null_space(root[None]).T * root
     signed = [sign * hinges(x, x, side) for side in (LEFT, RIGHT) for sign in (1, -1)]
@@ -151,13 +167,3 @@ def _support(support: ArrayLike, probabilities: ArrayLike | None) -> tuple[Array
     if p.shape != x.shape or not (p > 0).all() or not np.isclose(p.sum(), 1):
         raise InputError("give each point a positive probability, and let them sum to 1")
     return np.sort(x), np.sqrt(p[np.argsort(x)])
-
-
-def _tangent_basis(truth: ReluNetwork, x: Array) -> Array:
-    basis, *others = tangent_bases(truth, x)
-    if others:
-        raise InputError(
-            "some true units have Σaᵢwᵢ = 0: flipping them gives a second tangent space, "
-            "and gain_law gives the maximum over the two"
-        )
-    return basis

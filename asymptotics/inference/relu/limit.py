@@ -1,9 +1,9 @@
 """The limit law of the gain (SSE of f₀ − least SSE)/σ², for any one-hidden-layer ReLU network."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -11,7 +11,7 @@ from scipy import stats
 from asymptotics.arrays import Array
 from asymptotics.convergence.laws import MIN_DRAWS, Law, as_law
 from asymptotics.convergence.suprema import GaussianProcess
-from asymptotics.errors import InputError
+from asymptotics.errors import InputError, whole
 from asymptotics.inference.relu.existence import require_limit
 from asymptotics.inference.relu.inputs import Inputs
 from asymptotics.inference.relu.laws import finite_support_law
@@ -19,24 +19,23 @@ from asymptotics.inference.relu.refinement import LEVELS, refine
 from asymptotics.inference.relu.tangents import tangent_bases
 from asymptotics.networks.relu import Kinks, ReluNetwork, allowed_kinks
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Table, Text
-from asymptotics.reporting.document import Described
 from asymptotics.studies import seeds
 from asymptotics.verdicts.estimate import Estimate
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from asymptotics.verdicts.evidence import Result
 
 Sampler = Callable[[int, np.random.Generator], Array]
 MAX_DRAWS = 10**7
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class GainLaw(Law, Described):
+class GainLaw(Result, Law):
     """`cdf` and `quantile` take arrays. The other methods give Monte Carlo intervals.
 
     `values` are the draws behind them, in order, or None if the law is exactly χ² with `df`.
     `refinement` has the number of hinges and the change in the quantiles at each grid.
     """
+
+    heading = "The limit law of the gain"
 
     method: str
     df: int
@@ -46,7 +45,7 @@ class GainLaw(Law, Described):
 
     def sample(self, size: int, rng: np.random.Generator | int = 0) -> Array:
         """Fresh, independent draws."""
-        return self.sampler(_count(size, 1), np.random.default_rng(rng))
+        return self.sampler(whole("size", size, 1, MAX_DRAWS), np.random.default_rng(rng))
 
     @property
     def mean(self) -> Estimate:
@@ -75,18 +74,28 @@ class GainLaw(Law, Described):
         band, line = Band(gains, low, high, colour=0), Line(gains, tail, "limit law")
         return Plot([band, line], "gain", "probability of a larger gain", y_scale="log")
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        return self.tail_plot().draw(ax)
+    @property
+    def summary(self) -> str:
+        return f"The gain tends to {self.method}."
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "df": self.df,
+            "draws": self.draws,
+            "mean": asdict(self.mean),
+            "quantiles": {p: asdict(value) for p, value in self._quantiles().items()},
+            "refinement": self.refinement,
+        }
 
     def describe(self) -> list[Block]:
-        levels = [p for p in LEVELS if (1 - p) * self.draws >= 10]
-        row = [str(self.mean), *(str(self.critical_value(1 - p)) for p in levels)]
+        columns = {"mean": self.mean, **self._quantiles()}
         source = "Exact." if self.values is None else f"From {len(self.values):,} draws."
-        table = Table(["mean", *(f"{p:.0%}" for p in levels)], [row], source)
-        return [Text(f"The gain tends to {self.method}."), table, Figure([self.tail_plot()])]
+        table = Table(list(columns), [list(map(str, columns.values()))], source)
+        return [Text(self.summary), table, Figure([self.tail_plot()])]
 
-    def __repr__(self) -> str:
-        return f"<GainLaw of mean {self.mean}: {self.method}>"
+    def _quantiles(self) -> dict[str, Estimate]:
+        levels = [p for p in LEVELS if (1 - p) * self.draws >= 10]
+        return {f"{p:.0%}": self.critical_value(1 - p) for p in levels}
 
 
 def gain_law(
@@ -101,12 +110,25 @@ def gain_law(
 ) -> GainLaw:
     """The law of sup W(d)₊² when `hidden` units are fitted to the minimal network `truth`.
 
-    `inputs` is a scipy law, a list of laws of independent inputs, or a sample of shape (n, d).
-    `kinks` says where every spare unit may bend, or where each may; the other units then stay near
-    the true ones. Raises `NoFiniteLimit`, with the reason, if the gain tends to infinity.
+    Raises `NoFiniteLimit`, with the reason, if the gain tends to infinity.
+
+    Parameters
+    ----------
+    inputs
+        A scipy law, a list of laws of independent inputs, or a sample of shape (n, d).
+    kinks
+        Where every spare unit may bend, or where each may. The others stay near the true ones.
+    draws, seed, tolerance
+        The simulation, and the share by which a finer grid may still move the quantiles.
+
+    Examples
+    --------
+    >>> from scipy.stats import uniform
+    >>> asy.gain_law(asy.ReluNetwork.from_kinks([0.5], [1]), uniform(), hidden=1)
+    <GainLaw: The gain tends to χ² with 3 degree(s) of freedom.>
     """
     rng = seed if isinstance(seed, np.random.Generator) else seeds.generator(seeds.derive(seed, ""))
-    law, draws = Inputs.of(inputs, rng), _count(draws, MIN_DRAWS)
+    law, draws = Inputs.of(inputs, rng), whole("draws", draws, MIN_DRAWS, MAX_DRAWS)
     spare = _spare_units(truth, law, hidden, kinks)
     truth = truth if truth.hidden else replace(truth, w=np.empty((0, law.dimension)))
     if not 0 < tolerance < 1:
@@ -114,7 +136,7 @@ def gain_law(
     if law.probabilities is not None and hidden:
         if law.dimension > 1 or set(spare) - {Kinks()}:
             raise InputError("on so few points a limit exists, computed for one input, free kinks")
-        cones = finite_support_law(truth, law.nodes[:, 0], int(hidden), law.probabilities)
+        cones = finite_support_law(truth, law.nodes[:, 0], hidden, law.probabilities)
         method = f"the best projection on finitely many cones, for {len(law.nodes)} input values"
         return _simulated(method, cones.df, cones.sample, draws, rng)
     bases = tangent_bases(truth, law.nodes)
@@ -136,9 +158,8 @@ def gain_law(
 def _spare_units(truth: ReluNetwork, law: Inputs, hidden: int, kinks: Any) -> list[Kinks]:
     if not isinstance(truth, ReluNetwork) or (truth.hidden and truth.inputs != law.dimension):
         raise InputError(f"the truth must be a ReluNetwork of {law.dimension} input(s)")
-    if not isinstance(hidden, int | np.integer) or hidden < truth.hidden:
-        raise InputError(f"hidden must be a whole number, no less than the truth's {truth.hidden}")
-    free = allowed_kinks(hidden - truth.hidden)
+    name = f"hidden, no less than the truth's {truth.hidden},"
+    free = allowed_kinks(whole(name, hidden, truth.hidden) - truth.hidden)
     if kinks is None or isinstance(kinks, Kinks):
         return [kinks or unit for unit in free]
     if not isinstance(kinks, Sequence) or len(kinks) != len(free):
@@ -176,9 +197,3 @@ def _simulated(
     values = np.sort(sampler(draws, rng))
     fields: dict[str, Any] = {"method": method, "df": df, "values": values, "refinement": history}
     return GainLaw(as_law(values).cdf, draws, sampler=sampler, **fields)
-
-
-def _count(draws: int, least: int) -> int:
-    if not isinstance(draws, int | np.integer) or not least <= draws <= MAX_DRAWS:
-        raise InputError(f"ask for {least} to {MAX_DRAWS:,} draws, not {draws!r}")
-    return int(draws)

@@ -7,12 +7,14 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.laws import law_name
 from asymptotics.fitting.relu.exact import relu_gain
 from asymptotics.networks.relu import Kinks, ReluNetwork
+from asymptotics.reporting.document import Block, Described, Text
 
 
 @dataclass(frozen=True, eq=False)
-class ReluModel:
+class ReluModel(Described):
     """Y = truth(X) + σε, fitted by least squares with these `units`, the true ones first.
 
     `inputs` is a scipy law, an array of equally likely points, or a list of the laws of several
@@ -64,6 +66,11 @@ class ReluModel:
         fits = fit_relu_batch(X, Y, self.units, starts=self.starts, seed=rng)
         pairs = zip(fits, noise, strict=True)
         return np.array([fit.gain_at_least(e) if fit.converged else np.nan for fit, e in pairs])
+
+    def describe(self) -> list[Block]:
+        text = f"Y = f(X) + {self.sigma:g}·ε, with ε from {law_name(self.noise)}, standardised."
+        units = [block for unit in self.units for block in unit.describe()]
+        return [Text(text), *self.truth.describe(), Text(f"Units fitted: {len(units)}."), *units]
 
     def _errors(self, size: Any, rng: np.random.Generator) -> Array:
         mean, deviation = self._moments

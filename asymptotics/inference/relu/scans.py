@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from asymptotics.arrays import Array
-from asymptotics.fitting.relu.sums import Index, hinge_products, hinge_squares
+from asymptotics.arrays import Array, Index
+from asymptotics.fitting.relu.sums import hinge_products, hinge_squares
+from asymptotics.reporting.document import Block, Described, Text
 
 
 @dataclass(frozen=True, eq=False)
-class HingeScan:
+class HingeScan(Described):
     """The regressions of noise on β + c·h, for each hinge h that bends at a data point.
 
     With h centred, the gain at slope c is `base` + 2c·`products` − c²·`squares`.
@@ -32,6 +33,9 @@ class HingeScan:
         kinks, products, squares = map(np.concatenate, zip(*parts, strict=True))
         live = squares > 0
         return cls(kinks[live], products[live], squares[live], n * noise.mean() ** 2)
+
+    def describe(self) -> list[Block]:
+        return [Text(f"A scan of {len(self.kinks):,} hinges: the best gain is {self.gain():.4g}.")]
 
     def gain(
         self, *, l2: float = 0, l1: float = 0, box: float = np.inf, output: float = 1

@@ -10,12 +10,13 @@ from scipy import linalg
 from asymptotics.arrays import Array
 from asymptotics.inference.relu.inputs import quantile_nodes
 from asymptotics.networks.relu import LEFT, RIGHT, Kinks, ReluNetwork, hinges
+from asymptotics.reporting.document import Block, Described, Text
 
 POINTS = 300  # kinks in each interval
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreSupremum:
+class ScoreSupremum(Described):
     """sup (n^(−1/2) Σ εᵢ·d(xᵢ))₊² over d of norm 1 in L²(P), for one input.
 
     d ranges over the tangent space of `truth`, plus a multiple of a spare hinge if there is one.
@@ -40,6 +41,10 @@ class ScoreSupremum:
         loadings = precision @ tangents.T @ features / len(x)
         variances = np.mean((features - tangents @ loadings) ** 2, axis=0)
         return cls(truth, precision, kinks, sides, loadings, variances)
+
+    def describe(self) -> list[Block]:
+        sets = f"{len(self.precision)} tangent(s) and {len(self.variances):,} spare hinges"
+        return [Text(f"The supremum of the squared score process over {sets}.")]
 
     def __call__(self, x: Array, noise: Array) -> float:
         """For x in increasing order, and noise in units of σ."""

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 
-Indices = NDArray[np.intp]
 ROUNDING = 1e-11  # a vector with less of its square new than this adds nothing
 
 
@@ -19,12 +17,12 @@ class Search:
     gram: Array
     bonus: Mapping[int, Mapping[int, float]]
 
-    def best(self, scores: Array, choices: list[Indices]) -> Array:
+    def best(self, scores: Array, choices: list[Index]) -> Array:
         """For each column of `scores`, the inner products of one noise with all the vectors."""
         return self._rest(scores, choices, self.gram[:0], scores[:0], {})
 
     def _rest(
-        self, scores: Array, choices: list[Indices], taken: Array, z: Array, bonus: dict[int, float]
+        self, scores: Array, choices: list[Index], taken: Array, z: Array, bonus: dict[int, float]
     ) -> Array:
         """The chosen vectors, made orthonormal, have scores z and inner products `taken`."""
         own, *rest = choices
