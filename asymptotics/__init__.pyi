@@ -40,7 +40,6 @@ from .fitting.relu.exact import fit_relu as fit_relu
 from .fitting.relu.exact import relu_gain as relu_gain
 from .fitting.relu.exact import relu_rss as relu_rss
 from .formulas.symbols import n as n
-from .inference.exponents import lojasiewicz_exponent as lojasiewicz_exponent
 from .inference.exponents import risk_exponent as risk_exponent
 from .inference.kinks.analysis import kink_test as kink_test
 from .inference.kinks.lines import BrokenLine as BrokenLine
@@ -88,6 +87,7 @@ from .proving.proofs.prove import prove as prove
 from .proving.proofs.steps import Step as Step
 from .reproductions.section_4 import reproduce as reproduce
 from .singularities.cases import judge_exponents as judge_exponents
+from .singularities.exponents import lojasiewicz_exponent as lojasiewicz_exponent
 from .singularities.results import Exponent as Exponent
 from .studies.study import Study as Study
 from .studies.sweeps import sweep as sweep

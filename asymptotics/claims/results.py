@@ -43,10 +43,10 @@ class ClaimResult(Stored):
     assumptions: Many[str]
     rests_on: Many[str]
     design: Many[Block]
-    evidence: Evidence = field()  # type: ignore[assignment]
     control: ControlResult
     replay: str
     seconds: float
+    evidence: Evidence = field()  # type: ignore[assignment]
     paper: str = ""
     survives: Many[Block] = ()
     remarks: Many[Block] = ()

@@ -1,16 +1,12 @@
 """`asymptotics demo`."""
 
-from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
 from asymptotics.errors import InputError
-
-if TYPE_CHECKING:
-    from asymptotics.cli.listing import Page
 
 FOLDER = Path("asymptotics-demos")
 
@@ -42,18 +38,25 @@ def demo(
         A folder for index.html, results.json and the figures. By default it is
         asymptotics-demos/NAME, and with --json nothing is written.
     """
-    from asymptotics.demos.catalogue import find
+    from asymptotics.cli.listing import Page
+    from asymptotics.demos.catalogue import catalogue, find
+    from asymptotics.reporting import Table
 
     if name is None:
         if source or changes:
             raise InputError("name a demo: `asymptotics demo` lists them")
         prepare(out, pdf)
-        present(_listing(), out, pdf, json)
+        entries, rows = catalogue(), []
+        for key, entry in entries.items():
+            failure = ", ".join(map("=".join, entry.changes.items()))
+            rows.append([key, f"  fails with {failure}" if failure else entry.demo.title])
+        table = Table(["demo", "shows"], rows)
+        present(Page("Demos", [table], {"demos": list(entries)}), out, pdf, json)
         return 0
     entry = find(name)
     if source:
         text = entry.file.read_text(encoding="utf-8")
-        print(dumps({"format": 1, "source": text}) if json else text.rstrip())
+        print(Page(name, [], {"source": text}).to_json() if json else text.rstrip())
         return 0
     if "seed" in (changed := assignments(changes)):
         raise InputError("give the seed as --seed")
@@ -61,15 +64,3 @@ def demo(
     prepare(folder, pdf)
     present(entry.demo.run(seed, **{**entry.changes, **changed}), folder, pdf, json)
     return 0
-
-
-def _listing() -> "Page":
-    from asymptotics.cli.listing import Page
-    from asymptotics.demos.catalogue import catalogue
-    from asymptotics.reporting import Table
-
-    entries, rows = catalogue(), []
-    for name, entry in entries.items():
-        changes = ", ".join(f"{key}={value}" for key, value in entry.changes.items())
-        rows.append([name, f"  fails with {changes}" if changes else entry.demo.title])
-    return Page("Demos", [Table(["demo", "shows"], rows)], {"demos": list(entries)})

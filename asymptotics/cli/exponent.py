@@ -1,13 +1,12 @@
 """`asymptotics exponent`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from asymptotics.cli.options import Json, Pdf, assignments, prepare, present
-
-TITLE = "How flat is the function at its zero?"
 
 
 def exponent(
@@ -39,29 +38,18 @@ def exponent(
     out
         A folder for index.html, with the plot, and results.json.
     """
-    from asymptotics.cli.listing import Page
     from asymptotics.formulas.parser import parse
-    from asymptotics.inference.exponents import of_formula
-    from asymptotics.reporting import Formula, Text
+    from asymptotics.singularities.exponents import of_formula
+    from asymptotics.singularities.results import Exponent, Finding
     from asymptotics.studies.processes import OutOfTime, streamed
 
     prepare(out, pdf)
     f, d = parse(function), parse(distance) if distance else None
     zero = {name: parse(text).constant(name) for name, text in assignments(at).items()}
-    read = Formula(f"f = {f.latex()}")
     try:
         [result] = streamed(of_formula, f, zero, d, seed, seconds=seconds)
     except OutOfTime:
         summary = f"Inconclusive: the search did not finish within the limit of {seconds:g} s."
-        unknown = {
-            "exponent": None,
-            "interval": None,
-            "finding": "inconclusive",
-            "summary": summary,
-        }
-        present(Page(TITLE, [read, Text(summary, "unsure")], unknown), out, pdf, json)
-        return 0
-    names = ("exponent", "interval", "finding", "summary", "warnings")
-    facts = {name: getattr(result, name) for name in names} | {"witness": dict(result.witness)}
-    present(Page(TITLE, [read, *result.describe()], facts), out, pdf, json)
+        result = Exponent(Finding.INCONCLUSIVE, summary)
+    present(replace(result, latex=f.latex()), out, pdf, json)
     return 0

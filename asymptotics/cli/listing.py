@@ -1,27 +1,22 @@
-"""To be deleted once no command assembles a page of its own."""
+"""What a command lists, rather than finds."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from asymptotics.reporting.document import Block, Document
+from asymptotics.reporting.document import Block
 from asymptotics.verdicts.evidence import Result
 
 
 @dataclass(frozen=True)
 class Page(Result):
-    summary = ""
-    """The report that shows these blocks under a title."""
-
-    title: str
-    blocks: Sequence[Block]
+    heading: str = field()  # type: ignore[misc]
+    blocks: list[Block]
     keys: Mapping[str, Any]
+    summary = "A listing: nothing was run."
 
     def describe(self) -> list[Block]:
-        return list(self.blocks)
+        return self.blocks
 
     def facts(self) -> Mapping[str, Any]:
         return self.keys
-
-    def document(self) -> Document:
-        return Document(self.title, self.blocks)

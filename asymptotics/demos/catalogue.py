@@ -58,6 +58,19 @@ def find(name: str | Path) -> Entry:
 
 
 def demo(name: str | Path, /, *, seed: int = 0, **changes: Any) -> DemoResult:
-    """Run a demonstration, with changes to its settings: demo("clt", law=scipy.stats.t(1.5))."""
+    """Show a theorem by simulation. The verdict is on its conclusion.
+
+    Parameters
+    ----------
+    name
+        One that `asymptotics demo` lists, or your edited copy of one (FILE.py).
+    seed, **changes
+        The simulation's seed, and new values for its settings, as objects or as text.
+
+    Examples
+    --------
+    >>> asy.demo("clt", law="t(1.5)").broken
+    ('the law has no finite variance',)
+    """
     entry = find(name)
     return entry.demo.run(seed, **{**entry.changes, **changes})

@@ -7,7 +7,7 @@ import sympy
 
 from asymptotics.errors import InputError
 from asymptotics.formulas.parser import parse
-from asymptotics.inference.orders import n
+from asymptotics.formulas.symbols import n
 
 
 def formula(text: str, *symbols: sympy.Symbol) -> sympy.Expr:

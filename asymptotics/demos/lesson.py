@@ -10,8 +10,8 @@ import numpy as np
 from scipy import stats
 
 from asymptotics.claims import settings as changing
-from asymptotics.claims.claim import blocks, evidence_of
-from asymptotics.errors import InputError
+from asymptotics.claims.claim import Prose, blocks, evidence_of
+from asymptotics.errors import InputError, whole
 from asymptotics.reporting import Block, Bullets, Figure, Heading, Plot, Text, literal
 from asymptotics.reporting.document import Document, Section
 from asymptotics.studies import seeds
@@ -57,7 +57,7 @@ class Demo:
     """
 
     title: str
-    statement: Sequence[str | Block]
+    statement: Prose
     assumptions: Sequence[str]
     settings: Any
     experiment: Callable[[Any, int], Slide]
@@ -68,41 +68,66 @@ class Demo:
     def run(self, seed: int = 0, **changes: Any) -> "DemoResult":
         """The verdict is on the conclusion. Changes that break no assumption cannot refute it."""
         seeds.derive(seed, "")
-        names = changing.names(self.settings)
-        if unknown := changes.keys() - set(names):
-            raise InputError(f"this demo has no setting {min(unknown)!r}: try {', '.join(names)}")
-        changes = {name: _plain(value) for name, value in changes.items()}
-        (chosen,) = changing.changed([self.settings], changes)
-        allowed = range(self.smallest_n, self.largest_n + 1)
-        for name in changes:
-            _check(name, getattr(chosen, name), getattr(self.settings, name), allowed)
+        (chosen,) = changing.changed([self.settings], {k: _plain(v) for k, v in changes.items()})
+        if changes:
+            chosen = replace(chosen, **{k: self._checked(k, getattr(chosen, k)) for k in changes})
         broken = changing.broken_hypotheses(chosen)
         slide = self.experiment(chosen, seed)
-        found = slide.finding if isinstance(slide.finding, Evidence) else slide.finding.evidence()
-        figure, evidence = Figure(slide.plots, slide.caption), found.adding(**slide.numbers)
+        evidence = evidence_of(slide.finding).adding(**slide.numbers)
         broken += slide.broken
         changed = _texts(chosen) != _texts(self.settings)
         if changed and not broken and evidence.verdict is Verdict.REFUTED:
             ours = self.experiment.__module__.startswith("asymptotics.demos.lessons.")
             advice = "" if ours else f" {IN_A_COPY}"
             evidence = evidence.undecided(PREMATURE.format(evidence.summary) + advice)
+        figure = Figure(slide.plots, slide.caption)
         return DemoResult(self, chosen, seed, evidence, figure, tuple(broken))
+
+    def _checked(self, name: str, value: Any) -> Any:
+        """A changed value must be of the kind that it replaces, and of a size fit for a lecture."""
+        default = getattr(self.settings, name)
+        if name == "reps":
+            return whole(name, value, 10, MOST_REPLICATES)
+        if name == "sizes":
+            listed = value if isinstance(value, tuple) else ()
+            value = tuple(whole("each size", n, self.smallest_n, self.largest_n) for n in listed)
+            fine = 3 <= len(value) <= MOST_SIZES and list(value) == sorted(set(value))
+            wanted = f"3 to {MOST_SIZES} increasing whole numbers"
+        elif hasattr(default, "rvs"):
+            fine, wanted = _is_law(value), "a scipy law with valid parameters, such as t(3)"
+        elif isinstance(default, float):
+            fine, wanted = isinstance(value, Real) and math.isfinite(value), "a finite number"
+        else:
+            fine = hasattr(default, "free_symbols") or isinstance(value, type(default))
+            wanted = f"like {changing.text(default)}"
+        if not fine:
+            raise InputError(f"{name} must be {wanted}")
+        return value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DemoResult(Result):
     """It displays as a slide. `evidence` displays the workings behind the verdict."""
 
+    heading = "Does the theorem hold?"
     demo: Demo
     settings: Any
     seed: int
-    evidence: Evidence = field()
+    evidence: Evidence = field()  # type: ignore[assignment]
     figure: Figure
     broken: tuple[str, ...]
 
     @property
     def verdict(self) -> Verdict:
         return self.evidence.verdict
+
+    @property
+    def summary(self) -> str:
+        return self.evidence.summary
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Broken assumption: {text}." for text in self.broken]
 
     @property
     def numbers(self) -> Mapping[str, Any]:
@@ -112,14 +137,11 @@ class DemoResult(Result):
         return self.figure.plots[panel].draw(ax)
 
     def describe(self) -> list[Block]:
-        statement, assumptions, verdict, settings = self._parts()
-        return [Heading(self.demo.title), *statement, *assumptions, self.figure, *verdict, settings]
+        return [Heading(self.demo.title), *self._slide(self.figure, projected=False)]
 
     def facts(self) -> dict[str, Any]:
         return {
             "title": self.demo.title,
-            "verdict": self.verdict,
-            "summary": self.evidence.summary,
             "assumptions": self.demo.assumptions,
             "broken": self.broken,
             "numbers": dict(self.numbers),
@@ -128,11 +150,9 @@ class DemoResult(Result):
         }
 
     def document(self) -> Document:
-        """The verdict comes before the figure, so that both fit on a projector's screen."""
-        statement, assumptions, verdict, settings = self._parts()
         alone, workings = len(self.figure.plots) == 1, self.evidence.workings()
         plots = [replace(p, projected=True, wide=p.wide or alone) for p in self.figure.plots]
-        slide = [*statement, *verdict, replace(self.figure, plots=plots), *assumptions, settings]
+        slide = self._slide(replace(self.figure, plots=plots), projected=True)
         behind = [Section("Behind the verdict", workings)] if workings else []
         return Document(self.demo.title, slide, behind, projected=True)
 
@@ -146,35 +166,32 @@ class DemoResult(Result):
             for kind in ("png", "pdf")
         }
 
-    def _parts(self) -> tuple[list[Block], list[Block], list[Block], Block]:
-        """The statement, the assumptions, the verdict and the settings."""
-        notes = [Text(f"Broken assumption: {literal(text)}.", "broken") for text in self.broken]
+    def _slide(self, figure: Figure, projected: bool) -> list[Block]:
+        """On a projector the verdict comes before the figure, so that both fit on the screen."""
+        verdict = [self.evidence.headline(), *(Text(literal(w), "broken") for w in self.warnings)]
         if self.broken and self.verdict.holds:
-            notes.append(Text(SURVIVES))
+            verdict.append(Text(SURVIVES))
+        assumptions: list[Block] = [Text("Assumptions:"), Bullets(self.demo.assumptions)]
+        above, below = (verdict, assumptions) if projected else (assumptions, verdict)
         values = "; ".join(f"{name} = {text}" for name, text in _texts(self.settings).items())
-        return (
-            [Text(part) if isinstance(part, str) else part for part in self.demo.statement],
-            [Text("Assumptions:"), Bullets(self.demo.assumptions)],
-            [self.evidence.headline(), *notes],
-            Text(literal(f"Settings: {values}; seed = {self.seed}.")),
-        )
+        settings = Text(literal(f"Settings: {values}; seed = {self.seed}."))
+        return [*blocks(self.demo.statement), *above, figure, *below, settings]
 
     def __repr__(self) -> str:
-        broken = "".join(f" Broken assumption: {text}." for text in self.broken)
-        return f"<DemoResult {self.verdict}: {self.evidence.summary}{broken}>"
+        return f"<DemoResult {self.verdict}: {' '.join([self.summary, *self.warnings])}>"
 
 
 def _texts(settings: Any) -> dict[str, str]:
     return {name: changing.text(getattr(settings, name)) for name in changing.names(settings)}
 
 
-def _draws(law: Any) -> bool:
+def _is_law(law: Any) -> bool:
     """scipy accepts binom(10.0, 0.5), and then cannot draw from it."""
     try:
         law.rvs(2, random_state=0)
-    except (TypeError, ValueError):
+        return hasattr(law, "dist") and law.support()[0] < law.support()[1]
+    except (AttributeError, TypeError, ValueError):
         return False
-    return True
 
 
 def _plain(value: Any) -> Any:
@@ -183,25 +200,3 @@ def _plain(value: Any) -> Any:
         return value()
     value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
     return tuple(map(_plain, value)) if isinstance(value, list | tuple | range) else value
-
-
-def _check(name: str, value: Any, default: Any, sizes: range) -> None:
-    """A changed value must be of the kind that it replaces, and of a size that a lecture allows."""
-    if name == "sizes":
-        listed = list(value) if isinstance(value, tuple) else []
-        whole = all(isinstance(n, int) and n in sizes for n in listed)
-        fine = whole and 3 <= len(listed) <= MOST_SIZES and listed == sorted(set(listed))
-        wanted = f"3 to {MOST_SIZES} increasing whole numbers from {sizes[0]} to {sizes[-1]:,}"
-    elif name == "reps":
-        fine = isinstance(value, int) and 10 <= value <= MOST_REPLICATES
-        wanted = f"a whole number from 10 to {MOST_REPLICATES:,}"
-    elif hasattr(default, "rvs"):
-        fine = hasattr(value, "dist") and value.support()[0] < value.support()[1] and _draws(value)
-        wanted = "a scipy law with valid parameters, such as scipy.stats.t(3)"
-    elif isinstance(default, float):
-        fine, wanted = isinstance(value, Real) and math.isfinite(value), "a finite number"
-    else:
-        fine = hasattr(default, "free_symbols") or isinstance(value, type(default))
-        wanted = f"like {changing.text(default)}"
-    if not fine:
-        raise InputError(f"{name} must be {wanted}")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from asymptotics.arrays import Array
 from asymptotics.convergence.laws import law_name
 from asymptotics.convergence.rates.pictures import rate_plot
-from asymptotics.convergence.rates.rate import Rate
+from asymptotics.convergence.rates.result import Rate
 from asymptotics.reporting import Line, Plot, literal
 
 BLACK = 6  # the palette's colour for a claimed limit

@@ -15,22 +15,27 @@ from scipy import stats
 
 from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Text, literal
-from asymptotics.reporting.document import Described, Tone
+from asymptotics.verdicts.evidence import Result
+from asymptotics.verdicts.verdict import Verdict
 
 STANDARD_ERRORS = 5  # 3.9 would do for a normal mean: the rest allows for skewness
 LEVEL = 1e-4
+VERDICTS = {True: Verdict.SUPPORTED, False: Verdict.REFUTED, None: Verdict.INCONCLUSIVE}
+KINDS: dict[Any, str] = {str: "text", Number: "a number", Collection: "a list"}
 
 
 @dataclass(frozen=True, repr=False)
-class Mark(Described):
+class Mark(Result):
     """`correct` is None until there is an answer."""
 
+    heading = "Is the answer right?"
     correct: bool | None
     message: str
+    summary = property(lambda self: self.message)
+    verdict = property(lambda self: VERDICTS[self.correct])
 
     def describe(self) -> list[Block]:
-        tones: dict[bool | None, Tone] = {True: "good", False: "bad", None: "unsure"}
-        return [Text(literal(self.message), tones[self.correct])]
+        return [Text(literal(self.message), self.verdict.tone)]
 
     def __repr__(self) -> str:
         return self.message
@@ -54,16 +59,10 @@ def _fault(answer: Any, error: Exception) -> str:
     called = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
     if getattr(answer, "__code__", None) in called:
         return f"your function raised {type(error).__name__}: {error}"
-    kinds: dict[Any, str] = {
-        str: "text",
-        Number: "a number",
-        Collection: "a list",
-        Callable: "a function",
-    }
-    kind = next((name for cls, name in kinds.items() if isinstance(answer, cls)), "that")
-    return (
-        f"the check cannot use {kind} in this form. See what kind of answer the exercise asks for"
-    )
+    other = "a function" if callable(answer) else "that"
+    kind = next((name for cls, name in KINDS.items() if isinstance(answer, cls)), other)
+    advice = "See what kind of answer the exercise asks for"
+    return f"the check cannot use {kind} in this form. {advice}"
 
 
 def matches_mean(value: float, draws: ArrayLike) -> bool:

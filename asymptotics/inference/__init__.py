@@ -1,1 +1,1 @@
-"""Rates, limit laws, Gaussian suprema, exponents and inequalities."""
+"""Inference about networks: risk exponents, penalty schedules, ReLU laws, selection, kinks."""

@@ -22,7 +22,11 @@ def limit(sequence: Any) -> sympy.Expr:
 
 
 def decay_exponent(sequence: Any) -> sympy.Expr:
-    """The a for which the sequence is n^(−a), up to slower factors such as logs."""
+    """The a for which the sequence is n^(−a), up to slower factors such as logs.
+
+    >>> asy.decay_exponent(1 / asy.n + 1 / asy.n**2)
+    1
+    """
     terms = sympy.Add.make_args(sequence)
     if any(term.could_extract_minus_sign() for term in terms):  # the leading ones may cancel
         terms = (sequence,)

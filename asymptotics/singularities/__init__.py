@@ -1,1 +1,1 @@
-"""The search behind `exponents`: min{f(x) : d(x) = r}, followed as r → 0."""
+"""Łojasiewicz exponents: min{f(x) : d(x) = r}, followed as r → 0."""

@@ -3,16 +3,10 @@
 from collections.abc import Mapping
 
 from asymptotics.reporting import Block, Figure, Table, Text
-from asymptotics.singularities.readings import Finding
 from asymptotics.singularities.results import Exponent
 from asymptotics.verdicts.evidence import Evidence
 from asymptotics.verdicts.verdict import Verdict
 
-VERDICTS = {
-    Finding.FINITE: Verdict.SUPPORTED,
-    Finding.INFINITE: Verdict.REFUTED,
-    Finding.NOT_ISOLATED: Verdict.REFUTED,
-}
 SHORTFALL = 0.95  # a search that stays below this share of a known exponent has missed its valley
 
 
@@ -22,14 +16,24 @@ def judge_exponents(
     f: str = "f",
     d: str = "d",
 ) -> Evidence:
-    """Is f ≥ C·d^ν for some ν, in every case? `f` and `d` are their names in LaTeX.
+    """Is f ≥ C·d^ν for some ν, in every case?
 
-    `at_least` holds the exponents that witnesses show. A search that misses a known valley could
-    have missed a bottomless one, so it supports nothing.
+    Parameters
+    ----------
+    found, at_least
+        By case, each search and the exponent that a witness shows. A search that misses a known
+        valley could have missed one with no finite exponent, so it supports nothing.
+    f, d
+        The names of the function and the distance, in LaTeX.
+
+    Examples
+    --------
+    >>> from sympy.abc import x
+    >>> asy.judge_exponents({"x⁴": asy.lojasiewicz_exponent(x**4)}, at_least={"x⁴": 4}).verdict
+    'supported'
     """
-    verdicts = {case: VERDICTS.get(e.finding, Verdict.INCONCLUSIVE) for case, e in found.items()}
-    verdict = Verdict.of_all(*verdicts.values())
-    worst = next(case for case in found if verdicts[case] is verdict)
+    verdict = Verdict.of_all(*(each.verdict for each in found.values()))
+    worst = next(case for case in found if found[case].verdict is verdict)
     numbers = {f"ν for {case}": each.estimate for case, each in found.items()}
     if verdict is Verdict.REFUTED:
         summary = f"For {worst}, it falls below every power of the distance."

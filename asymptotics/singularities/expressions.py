@@ -18,8 +18,8 @@ from asymptotics.singularities.precision import Real, Reals
 Point = dict[sympy.Symbol, sympy.Expr]
 MOST_OPERATIONS = 2000
 EXACT_DIGITS = 12  # a Float that is no longer than this was typed, not rounded
-ROUNDING = sympy.Rational(1, 10**14)  # generous, since random nudges can nearly cancel
-CREASES = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
+ROUNDING = sympy.Rational(1, 10**14)  # generous, since random changes can nearly cancel
+KINKED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign, sympy.floor, sympy.ceiling)
 
 
 class ExpressionLandscape(Landscape):
@@ -91,33 +91,25 @@ def read_point(symbols: list[sympy.Symbol], at: Any) -> Point:
             raise InputError(f"`at` needs a value for each of {', '.join(names)}")
         at = dict(zip(names, at, strict=True))
     values = {str(key): value for key, value in (at or {}).items()}
-    if strangers := sorted(set(values) - set(names)):
-        raise InputError(f"`at` names {strangers[0]}, which is not a variable of f")
+    if unknown := sorted(set(values) - set(names)):
+        raise InputError(f"`at` names {unknown[0]}, which is not a variable of f")
     point = {}
     for symbol in symbols:
         value = values.get(str(symbol), 0)
-        number = (
-            sympy.sympify(value, strict=True) if isinstance(value, Number | sympy.Expr) else None
-        )
-        if number is None or not (number.is_number and number.is_real):
+        number = sympy.sympify(value if isinstance(value, Number | sympy.Expr) else math.nan)
+        if not (number.is_number and number.is_real):
             raise InputError(f"`at` must give {symbol} a real number, not {value!r}")
         point[symbol] = exact(number)
     return point
 
 
-def is_zero(f: sympy.Expr, at: Point) -> bool:
-    """Whether f is zero at the point or, like exp(−1/x²) at 0, undefined."""
+def value_at(f: sympy.Expr, at: Point) -> sympy.Expr:
+    """f at the point, or 0 if it is undefined there, as exp(−1/x²) is at 0."""
     try:
         value = exact(f).xreplace(at).evalf(30, chop=1e-100)
     except (TypeError, ValueError):  # sympy will not compare an undefined value
-        return True
-    return value == 0 or not (value.is_number and value.is_finite)
-
-
-def check_zero(f: sympy.Expr, at: Point) -> None:
-    if not is_zero(f, at):
-        point = ", ".join(f"{symbol} = {float(number):g}" for symbol, number in at.items())
-        raise InputError(f"f is {exact(f).xreplace(at).evalf(6)} at {point}, not zero")
+        return sympy.S.Zero
+    return value if value.is_number and value.is_finite else sympy.S.Zero
 
 
 def is_rounded(expression: sympy.Expr) -> bool:
@@ -128,8 +120,8 @@ def exact(expression: sympy.Expr, rounding: np.random.Generator | None = None) -
     """Floats as fractions: 0.1 is 1/10, and a long Float is its binary value."""
     fractions = {}
     for number in sorted(expression.atoms(sympy.Float)):
-        nudge = int(rounding.integers(-999, 1000)) * ROUNDING / 1000 if rounding else 0
-        fractions[number] = _typed(number) or sympy.Rational(number) * (1 + nudge)
+        change = int(rounding.integers(-999, 1000)) * ROUNDING / 1000 if rounding else 0
+        fractions[number] = _typed(number) or sympy.Rational(number) * (1 + change)
     return expression.xreplace(fractions)
 
 
@@ -140,10 +132,10 @@ def _typed(number: sympy.Float) -> sympy.Rational | None:
 
 
 def _derivative(expression: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-    """The derivative away from creases."""
+    """The derivative away from kinks and jumps."""
     derivative = expression.diff(x).replace(sympy.DiracDelta, lambda *_: sympy.S.Zero)
     return derivative.replace(
-        lambda part: isinstance(part, sympy.Derivative | sympy.Subs) and part.has(*CREASES),
+        lambda part: isinstance(part, sympy.Derivative | sympy.Subs) and part.has(*KINKED),
         lambda _: sympy.S.Zero,
     )
 

@@ -5,14 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asymptotics.singularities.precision import (
-    FLOAT_DIGITS,
-    Real,
-    Reals,
-    gram_spectrum,
-    norm,
-    spectrum,
-)
+from asymptotics.singularities.precision import FLOAT_DIGITS, Real, Reals, norm, spectrum
 
 
 @dataclass(frozen=True)
@@ -36,19 +29,23 @@ class Expansion:
 
     def spectrum(self, basis: Reals, extra: Reals) -> tuple[Reals, Reals]:
         """The spectrum of H + extraᵀ·extra on the columns of `basis`."""
-        if self.is_root:
-            return gram_spectrum(np.concatenate([self.matrix, extra]) @ basis)
-        matrix = self.matrix + extra.T @ extra if len(extra) else self.matrix
-        return spectrum(basis.T @ matrix @ basis)
+        if not self.is_root:
+            matrix = self.matrix + extra.T @ extra if len(extra) else self.matrix
+            return spectrum(basis.T @ matrix @ basis)
+        root = np.concatenate([self.matrix, extra]) @ basis
+        if root.dtype == object:
+            return spectrum(root.T @ root)
+        _, singular, vectors = np.linalg.svd(root, full_matrices=False)  # rootᵀ·root loses digits
+        return singular**2, vectors.T
 
 
 @dataclass(frozen=True)
 class Level:
-    """A smooth distance with its gradient. Its level sets turn by the Hessian −bendᵀ·bend."""
+    """A smooth distance with its gradient. Its Hessian is −RᵀR, where R = `curvature_root`."""
 
     value: Real
     normal: Reals
-    bend: Reals
+    curvature_root: Reals
 
 
 class Landscape(ABC):
@@ -82,7 +79,7 @@ class Landscape(ABC):
 def soft_minimum(distances: Reals, gradients: Reals, power: int = 8) -> Level:
     """(Σ dⱼ⁻ᵖ)^(−1/p), from the distances to the pieces of a zero set and their (k, n) gradients.
 
-    The worst points are equally far from several pieces, where min dⱼ has a crease.
+    The worst points are equally far from several pieces, where min dⱼ is not smooth.
     """
     least = distances.min()
     if not least > 0:

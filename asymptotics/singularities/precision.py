@@ -26,10 +26,10 @@ def norm(x: Reals) -> Real:
 
 
 def complement(normal: Reals) -> Reals:
-    """An (n, n − 1) orthonormal basis of the plane with this normal, by Householder's mirror."""
-    axis, mirror = int(np.argmax(abs(normal))), normal / norm(normal)
-    mirror[axis] += 1 if mirror[axis] > 0 else -1
-    reflection = np.eye(len(mirror), dtype=int) - np.outer(mirror, mirror / abs(mirror[axis]))
+    """An (n, n − 1) orthonormal basis of the plane with this normal, by Householder reflection."""
+    axis, v = int(np.argmax(abs(normal))), normal / norm(normal)
+    v[axis] += 1 if v[axis] > 0 else -1
+    reflection = np.eye(len(v), dtype=int) - np.outer(v, v / abs(v[axis]))
     return np.delete(reflection, axis, axis=1)
 
 
@@ -41,11 +41,3 @@ def spectrum(matrix: Reals) -> tuple[Reals, Reals]:
         return np.linalg.eigh(matrix)
     values, vectors = mpmath.eigsy(mpmath.matrix(matrix.tolist()))
     return np.array(values.tolist())[:, 0], np.array(vectors.tolist())
-
-
-def gram_spectrum(root: Reals) -> tuple[Reals, Reals]:
-    """The spectrum of rootᵀ·root. In float64 the SVD keeps what the product would round away."""
-    if root.dtype == object:
-        return spectrum(root.T @ root)
-    _, singular, vectors = np.linalg.svd(root, full_matrices=False)
-    return singular**2, vectors.T

@@ -19,6 +19,7 @@ class Finding(StrEnum):
     INFINITE = "infinite"
     NOT_ISOLATED = "not isolated"
     NEGATIVE = "negative"
+    INCONCLUSIVE = "inconclusive"  # the search ran out of time
 
 
 @dataclass(frozen=True)

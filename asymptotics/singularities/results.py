@@ -1,19 +1,27 @@
 """The estimate of a Łojasiewicz exponent, with the curve that shows it."""
 
 import math
-from typing import TYPE_CHECKING
+from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from asymptotics.reporting import Block, Cloud, Figure, Line, Plot, Points, Table, Text, literal
-from asymptotics.reporting.document import Described, Tone
+from asymptotics.reporting.document import Formula
 from asymptotics.reporting.records import Many, Named, Numbers, record
 from asymptotics.singularities.readings import Finding
 from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.evidence import Evidence, Result
+from asymptotics.verdicts.verdict import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+VERDICTS = {  # on the claim that some ν exists
+    Finding.FINITE: Verdict.SUPPORTED,
+    Finding.INFINITE: Verdict.REFUTED,
+    Finding.NOT_ISOLATED: Verdict.REFUTED,
+}
 LOWER_BOUND = (
     "A search proves only a lower bound: a steeper valley that it missed would raise the exponent. "
     "The interval shows how far the slope was still moving; it is not a confidence interval."
@@ -24,15 +32,15 @@ LOWER_BOUND = (
 class Trace:
     """Pairs (log₁₀ d, log₁₀ f). They are logarithms because f can be far below any float."""
 
-    log_distances: Numbers
-    log_values: Numbers
+    log_distances: Numbers = ()
+    log_values: Numbers = ()
 
 
 @record
 class Curve(Trace):
     """A trace from far to near, with its (k, n) points as offsets from the zero."""
 
-    points: Many[Numbers]
+    points: Many[Numbers] = ()
 
     @property
     def slopes(self) -> list[float]:
@@ -55,7 +63,7 @@ class Curve(Trace):
 
 
 @record
-class Exponent(Described):
+class Exponent(Result):
     """The least ν with f ≥ C·d^ν near the zero set, as far as a search can tell.
 
     `exponent` is infinite if there is no such ν, and NaN if f is negative; `witness` is then the
@@ -63,17 +71,23 @@ class Exponent(Described):
     distance, and `cloud` random points for comparison.
     """
 
+    heading = "How flat is the function at its zero?"
     finding: Finding
     summary: str
-    exponent: float
-    interval: tuple[float, float]
-    variables: Many[str]
-    curve: Curve
-    envelope: Trace
-    cloud: Trace
-    witness: Named[float]
-    digits: int
+    exponent: float = math.nan
+    interval: tuple[float, float] = (math.nan, math.nan)
+    variables: Many[str] = ()
+    curve: Curve = field(default_factory=Curve)
+    envelope: Trace = field(default_factory=Trace)
+    cloud: Trace = field(default_factory=Trace)
+    witness: Named[float] = field(default_factory=dict)
+    digits: int = 0
     warnings: Many[str] = ()
+    latex: str = ""  # of f, if it was read from text
+
+    @property
+    def verdict(self) -> Verdict:
+        return VERDICTS.get(self.finding, Verdict.INCONCLUSIVE)
 
     @property
     def estimate(self) -> Estimate:
@@ -84,6 +98,14 @@ class Exponent(Described):
         """The slope of a regression on the random points, which sees only typical directions."""
         x, y = np.array(self.cloud.log_distances), np.array(self.cloud.log_values)
         return float(np.polyfit(x, y, 1)[0]) if len(x) > 2 else math.nan
+
+    def facts(self) -> dict[str, Any]:
+        interval = None if self.finding is Finding.INCONCLUSIVE else self.interval
+        found = {"finding": self.finding, "witness": dict(self.witness)}
+        return {"exponent": self.exponent, "interval": interval, **found}
+
+    def evidence(self) -> Evidence:
+        return Evidence(self.verdict, self.summary, {"exponent": self.estimate}, self.describe())
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the lower envelope under the cloud of random points."""
@@ -103,17 +125,16 @@ class Exponent(Described):
         return Plot(layers, rf"$\log_{{10}} {d}$", rf"$\log_{{10}} {f}$", title)
 
     def describe(self) -> list[Block]:
-        tones: dict[Finding, Tone] = {Finding.FINITE: "good", Finding.UNSETTLED: "unsure"}
-        blocks: list[Block] = [Text(literal(self.summary), tones.get(self.finding, "bad"))]
+        blocks: list[Block] = [Formula(f"f = {self.latex}")] if self.latex else []
+        negative = self.finding is Finding.NEGATIVE
+        blocks += [Text(literal(self.summary), "bad" if negative else self.verdict.tone)]
         blocks += [Text(literal(warning), "unsure") for warning in self.warnings]
-        if self.finding in (Finding.NEGATIVE, Finding.NOT_ISOLATED):
+        if negative or self.finding in (Finding.NOT_ISOLATED, Finding.INCONCLUSIVE):
             return blocks
         if self.finding is Finding.FINITE:
             terms = zip(self.variables, self.curve.leading_terms(), strict=True)
             curve = literal(", ".join(f"{name} ≈ {term}" for name, term in terms))
-            blocks.append(
-                Text(f"The worst curve, as offsets from the zero at distance r: {curve}.")
-            )
+            blocks += [Text(f"The worst curve, as offsets from the zero at distance r: {curve}.")]
         caption = "The lowest values found at each distance, under random points."
         blocks += [self._table(), Figure([self.envelope_plot()], caption)]
         return blocks if self.finding is Finding.INFINITE else [*blocks, Text(LOWER_BOUND)]

@@ -2,49 +2,57 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Real
 
 import mpmath
 import numpy as np
 
-from asymptotics.errors import InputError
+from asymptotics.errors import InputError, whole
 from asymptotics.singularities.descent import onto_level
 from asymptotics.singularities.landscape import Landscape
 from asymptotics.singularities.precision import FLOAT_DIGITS, with_digits
 from asymptotics.singularities.readings import Finding, Reading, lower_envelope, read
 from asymptotics.singularities.results import Curve, Exponent, Trace
-from asymptotics.singularities.tracks import (
-    Sample,
-    Track,
-    follow_valleys,
-    retrace,
-    sample_at,
-)
+from asymptotics.singularities.tracks import Sample, Track, agree, follow, retrace, sample_at
+from asymptotics.studies import seeds
 from asymptotics.verdicts.estimate import Estimate
 
-CLOUD = 150
+CLOUD, MOST_STARTS = 150, 1000
 LEAST_EXPONENT = 1e-3
-AGREEMENT = 0.004  # in log₁₀ f: one percent
+
+
+class Options:
+    """The box, the number of starts and the generator, checked once."""
+
+    def __init__(self, box: float, starts: int, seed: int) -> None:
+        if not isinstance(box, Real) or not 1e-30 <= box <= 1e30:
+            raise InputError(f"box must be a number from 1e-30 to 1e30, not {box!r}")
+        self.box: float = float(box)
+        self.starts: int = whole("starts", starts, 1, MOST_STARTS)
+        self.rng: np.random.Generator = seeds.generator(seeds.derive(seed, "exponent"))
+
+    def radii(self, octaves: Sequence[float]) -> list[float]:
+        return [self.box * 2.0**-octave for octave in octaves]
 
 
 def search(
     landscape: Landscape,
     radii: Sequence[float],
     centre: dict[str, float],
-    starts: int,
-    rng: np.random.Generator,
-    twin: Landscape | None = None,
+    options: Options,
+    perturbed: Landscape | None = None,
 ) -> Exponent:
     """The exponent of `landscape`, whose origin is the point `centre`, over falling `radii`.
 
-    `twin` is the same function with its coefficients rounded otherwise. The search stops at the
-    radius where the two part, since below it the rounding decides.
+    `perturbed` is the same function with its coefficients rounded otherwise. The search stops at
+    the radius where the two differ, since below it the rounding decides.
     """
-    tracks, warnings = _explore(landscape, radii, starts, rng), []
-    if twin and (limit := _parting(landscape, twin, tracks)):
-        octaves = math.log2(radii[0] / limit)  # the range that is left deserves shorter strides
+    tracks, warnings = _explore(landscape, radii, options), []
+    if perturbed and (limit := _rounding_radius(landscape, perturbed, tracks)):
+        octaves = math.log2(radii[0] / limit)  # the range that is left deserves shorter steps
         radii = list(np.geomspace(radii[0], limit, int(np.clip(octaves + 1, 2, 16))))
-        tracks = _explore(landscape, radii, starts, rng)
-        limit = _parting(landscape, twin, tracks) or limit
+        tracks = _explore(landscape, radii, options)
+        limit = _rounding_radius(landscape, perturbed, tracks) or limit
         cut = [[sample for sample in track.samples if sample.radius > limit] for track in tracks]
         if not any(cut):
             raise InputError("f is decided by the rounding of its coefficients: give exact ones")
@@ -57,12 +65,10 @@ def search(
     if reading.interval[1] < LEAST_EXPONENT:
         raise InputError("f does not tend to zero at the given point")
     run = reading.track.run
-    cloud, unreal = _cloud(landscape, [sample.radius for sample in run] or radii[:4], rng)
-    if unreal:
-        warnings.append(f"f is not a real number at {unreal} of {CLOUD} points near the zero.")
-    witness = {
-        name: centre[name] + float(x) for name, x in zip(centre, reading.sample.x, strict=True)
-    }
+    cloud, non_real = _cloud(landscape, [sample.radius for sample in run] or radii[:4], options.rng)
+    if non_real:
+        warnings.append(f"f is not a real number at {non_real} of {CLOUD} points near the zero.")
+    witness = {name: centre[name] + float(reading.sample.x[k]) for k, name in enumerate(centre)}
     return Exponent(
         finding=reading.finding,
         summary=_summary(reading, witness),
@@ -82,10 +88,8 @@ def _logs(samples: list[Sample]) -> tuple[list[float], list[float]]:
     return [each.log_distance for each in samples], [each.log_value for each in samples]
 
 
-def _explore(
-    landscape: Landscape, radii: Sequence[float], starts: int, rng: np.random.Generator
-) -> list[Track]:
-    tracks = follow_valleys(landscape, radii, starts, max(2, starts // 8), rng)
+def _explore(landscape: Landscape, radii: Sequence[float], options: Options) -> list[Track]:
+    tracks = follow(landscape, radii, options.starts, options.rng)
     if not tracks:
         raise InputError("f and its distance are not real, finite and smooth near the zero")
     if read(tracks).finding not in (Finding.FINITE, Finding.UNSETTLED):
@@ -94,28 +98,22 @@ def _explore(
     return [retrace(landscape, t, radii) if nearest in t.samples else t for t in tracks]
 
 
-def _parting(landscape: Landscape, twin: Landscape, tracks: list[Track]) -> float:
-    """The largest radius at which the same descent ends otherwise on the twin, or 0."""
+def _rounding_radius(landscape: Landscape, perturbed: Landscape, tracks: list[Track]) -> float:
+    """The largest radius at which the same descent ends elsewhere once f is perturbed, or 0."""
     samples = [sample for track in tracks for sample in track.samples]
     for sample in sorted(samples, key=lambda sample: -sample.radius):
         start = sample.x, sample.radius, sample.digits
-        other = sample_at(twin, *start)
-        if not _agree(other, sample) and not _agree(other, sample_at(landscape, *start)):
+        other = sample_at(perturbed, *start)
+        if not (agree(other, sample) or agree(other, sample_at(landscape, *start))):
             return sample.radius
     return 0.0
-
-
-def _agree(a: Sample | None, b: Sample | None) -> bool:
-    if not (a and b) or a.sign != b.sign:
-        return False
-    return not a.sign or abs(a.log_value - b.log_value) < AGREEMENT
 
 
 def _cloud(
     landscape: Landscape, radii: Sequence[float], rng: np.random.Generator
 ) -> tuple[Trace, int]:
-    """Uniform points of the box pulled in to log-uniform distances, and at how many f is unreal."""
-    pairs, unreal, digits = [], 0, landscape.least_digits
+    """Uniform points of the box pulled in to log-uniform distances, and how often f is not real."""
+    pairs, non_real, digits = [], 0, landscape.least_digits
     if digits > FLOAT_DIGITS:
         digits += 4 * int(abs(math.log10(min(radii))))
     with mpmath.workdps(digits), np.errstate(all="ignore"):
@@ -123,21 +121,20 @@ def _cloud(
             start = rng.uniform(-landscape.box, landscape.box, landscape.dimension)
             if placed := onto_level(landscape, with_digits(start, digits), float(radius)):
                 value, distance = landscape.value(placed[0]), landscape.distance(placed[0])
-                unreal += value == math.inf
+                non_real += value == math.inf
                 if 0 < value < math.inf:
                     pairs.append((math.log10(distance), float(mpmath.log10(value))))
-    return Trace(*np.reshape(pairs, (-1, 2)).T), unreal
+    return Trace(*np.reshape(pairs, (-1, 2)).T), non_real
 
 
 def _summary(reading: Reading, witness: dict[str, float]) -> str:
     sample, estimate = reading.sample, Estimate(reading.exponent, *reading.interval)
     point = ", ".join(f"{name} = {value:.4g}" for name, value in witness.items())
-    distance, size = f"{10**sample.log_distance:.2g}", mpmath.mpf(10) ** sample.log_value
+    distance = f"{10**sample.log_distance:.2g}"
     match reading.finding:
         case Finding.NEGATIVE:
-            return (
-                f"f is negative, so it has no exponent: it is −{mpmath.nstr(size, 3)} near {point}."
-            )
+            size = mpmath.nstr(mpmath.mpf(10) ** sample.log_value, 3)
+            return f"f is negative, so it has no exponent: it is −{size} near {point}."
         case Finding.NOT_ISOLATED:
             return (
                 f"The zero is not isolated: at distance {distance}, near {point}, the function is "

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,29 +21,24 @@ class Untraceable(Exception):
     """The function is no short formula. The message says why."""
 
 
-def _each(function: Callable[..., Any], arguments: int = 1) -> Callable[..., Any]:
-    return np.frompyfunc(function, arguments, 1)
-
-
-def _reflected(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda a, b: function(b, a)
+def _reflected(function: Callable[..., Any], a: Any, b: Any) -> Any:
+    return function(b, a)
 
 
 def _norm(a: Reals, p: Any = "fro", **options: Any) -> sympy.Expr:
-    if p not in ("fro", 2) or any(
-        each is not None and each is not False for each in options.values()
-    ):
+    if p not in ("fro", 2) or any(v is not None and v is not False for v in options.values()):
         raise TypeError
     return sympy.sqrt((a**2).sum())
 
 
+_each = partial(np.frompyfunc, nin=1, nout=1)
 _ELEMENTARY = ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "atan", "erf")
 _BINARY = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "pow": operator.pow}
 _BINARY |= {"div": operator.truediv, "truediv": operator.truediv, "matmul": operator.matmul}
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: _each(getattr(sympy, name)) for name in _ELEMENTARY},
     **_BINARY,
-    **{f"r{name}": _reflected(function) for name, function in _BINARY.items()},
+    **{f"r{name}": partial(_reflected, function) for name, function in _BINARY.items()},
     **dict.fromkeys(("dot", "mv", "mm"), operator.matmul),
     **dict.fromkeys(("clone", "double", "contiguous"), lambda a: a),
     **dict.fromkeys(("flatten", "ravel"), np.ravel),
@@ -60,8 +56,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("norm", "linalg_norm", "linalg_vector_norm"), _norm),
     "min": lambda a: sympy.Min(*a.flat),
     "max": lambda a: sympy.Max(*a.flat),
-    "minimum": _each(sympy.Min, 2),
-    "maximum": _each(sympy.Max, 2),
+    "minimum": _each(sympy.Min, nin=2),
+    "maximum": _each(sympy.Max, nin=2),
     "getitem": operator.getitem,
     "unbind": lambda a, dim=0: list(np.moveaxis(a, dim, 0)),
     "stack": lambda parts, dim=0: np.stack(parts, dim),

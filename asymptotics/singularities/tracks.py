@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal
 
 import mpmath
@@ -14,6 +14,7 @@ from asymptotics.singularities.landscape import Landscape
 from asymptotics.singularities.precision import FLOAT_DIGITS, Reals, with_digits
 
 LOWEST = -1e15  # a log₁₀ f below which evaluating f again could take for ever
+AGREEMENT = 0.004  # in log₁₀ f: one percent
 SETTLING = 4  # the samples that an exponent and its interval need
 
 
@@ -46,13 +47,8 @@ class Track:
     @property
     def run(self) -> list[Sample]:
         """The last unbroken run of samples at which f is positive."""
-        run: list[Sample] = []
-        for sample in reversed(self.samples):
-            if sample.sign > 0:
-                run.insert(0, sample)
-            elif run:
-                break
-        return run
+        backwards = dropwhile(lambda sample: sample.sign <= 0, reversed(self.samples))
+        return list(takewhile(lambda sample: sample.sign > 0, backwards))[::-1]
 
     @property
     def slopes(self) -> list[float]:
@@ -67,14 +63,15 @@ class Track:
         return (self.slopes or [0.0])[-1]
 
 
-def follow_valleys(
-    landscape: Landscape, radii: Sequence[float], starts: int, kept: int, rng: np.random.Generator
+def follow(
+    landscape: Landscape, radii: Sequence[float], starts: int, rng: np.random.Generator
 ) -> list[Track]:
-    """Descend from random starts, and carry the `kept` lowest and `kept` steepest tracks inwards.
+    """Descend from random starts, and carry the lowest and the steepest tracks inwards.
 
     The lowest valley at one radius is often not the steepest, and some open only at small radii,
     so a few new starts join at each radius.
     """
+    kept = max(2, starts // 8)  # of each kind
     live: list[Track] = []
     ended: list[Track] = []
     for index, radius in enumerate(radii):
@@ -105,19 +102,19 @@ def retrace(landscape: Landscape, track: Track, radii: Sequence[float]) -> Track
 
 
 def sample_at(landscape: Landscape, start: Reals, radius: float, digits: int) -> Sample | None:
-    """Descend on one level set, with more and more digits until f stands clear of its rounding."""
+    """Descend on one level set, with more and more digits until f exceeds its rounding error."""
     with mpmath.workdps(digits), np.errstate(all="ignore"):
-        spot, converged = descend(landscape, with_digits(start, digits), radius)
-        if spot is None:
+        point, converged = descend(landscape, with_digits(start, digits), radius)
+        if point is None:
             return None
-        value, error = spot.f.value, rounding_error(landscape, spot)
+        value, error = point.f.value, rounding_error(landscape, point)
         known = error < RESOLUTION * abs(value)
         if known or digits >= landscape.most_digits:
             size = float(mpmath.log10(max(abs(value), error)))
             sign: Literal[-1, 0, 1] = 0 if not known else 1 if value > 0 else -1
-            distance = math.log10(landscape.distance(spot.x))
-            return Sample(radius, spot.x, distance, size, sign, digits, converged)
-    return sample_at(landscape, spot.x, radius, min(3 * digits, landscape.most_digits))
+            distance = math.log10(landscape.distance(point.x))
+            return Sample(radius, point.x, distance, size, sign, digits, converged)
+    return sample_at(landscape, point.x, radius, min(3 * digits, landscape.most_digits))
 
 
 def _extend(landscape: Landscape, track: Track, radius: float) -> Track | None:
@@ -141,13 +138,16 @@ def _best(tracks: list[Track], kept: int) -> list[Track]:
 
 
 def _distinct(tracks: list[Track]) -> list[Track]:
-    """Drop the later of two tracks at the same height: mirror images, or the same valley twice."""
+    """Drop the later of two tracks with the same value: mirror images, or the same valley twice."""
     kept: list[Track] = []
     for track in tracks:
-        if not any(_alike(track.last, other.last) for other in kept):
+        ends = [other.last for other in kept if other.last.sign == track.last.sign]
+        if not any(end.sign < 0 or agree(end, track.last, RESOLUTION) for end in ends):
             kept.append(track)
     return kept
 
 
-def _alike(a: Sample, b: Sample) -> bool:
-    return a.sign == b.sign and (a.sign < 1 or abs(a.log_value - b.log_value) < RESOLUTION)
+def agree(a: Sample | None, b: Sample | None, within: float = AGREEMENT) -> bool:
+    if not (a and b) or a.sign != b.sign:
+        return False
+    return not a.sign or abs(a.log_value - b.log_value) < within

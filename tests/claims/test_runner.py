@@ -188,3 +188,16 @@ def test_a_users_own_file_is_never_overwritten(command, tmp_path):
 def test_bad_arguments_get_one_line(command, tmp_path, arguments):
     result = command("verify", *arguments, "--out", tmp_path)
     assert (result.status, result.out, len(result.err.strip().splitlines())) == (2, "", 1)
+
+
+def test_results_that_hold_their_evidence_serve_as_evidence():
+    unflipped = asy.verify(claim("a", says("supported"), says("supported")), jobs=1)
+    results = {
+        "claim": unflipped["a"],
+        "audit": unflipped,
+        "demo": asy.demo("uniform-maximum"),
+    }
+    claims = [claim(name, lambda run, r=r: r, says("refuted")) for name, r in results.items()]
+    audit = asy.verify(*claims, jobs=1)
+    assert [each.verdict for each in audit.claims] == ["inconclusive", "inconclusive", "supported"]
+    assert audit.summary == "Claims checked: 1 supported, 2 inconclusive."

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from asymptotics.errors import InputError
 from asymptotics.inference.exponents import lojasiewicz_exponent, risk_exponent
 from asymptotics.networks.tanh import TanhNetwork
+from asymptotics.singularities.cases import judge_exponents
 from asymptotics.singularities.tracing import Untraceable, trace
 
 x, y, z = sympy.symbols("x y z")
@@ -198,3 +199,20 @@ def test_bad_input_is_refused(f, options, cause):
 def test_a_network_out_of_reach_is_refused(node, redundant, cause):
     with pytest.raises(InputError, match=cause):
         risk_exponent(TanhNetwork.from_nodes([[node, 0, 1]]), redundant)
+
+
+@pytest.mark.parametrize(
+    ("f", "verdict"), [(x**4, "supported"), ((x - y) ** 2, "refuted"), (x**3, "inconclusive")]
+)
+def test_an_exponent_is_evidence_with_the_verdict_of_its_case(f, verdict):
+    result = lojasiewicz_exponent(f)
+    assert result.evidence().verdict == judge_exponents({"f": result}).verdict == verdict
+
+
+def test_the_command_gives_the_same_keys_in_time_and_out_of_it(command, tmp_path):
+    found = command("exponent", "x^4", "--json").json
+    slow = "x^4 + (x - y^2)^2 + (y - z^2)^2"
+    late = command("exponent", slow, "--seconds", 0.01, "--json", "--out", tmp_path).json
+    assert found["exponent"] == pytest.approx(4) and found.keys() == late.keys()
+    assert (late["finding"], late["exponent"], late["interval"]) == ("inconclusive", None, None)
+    assert "did not finish" in (tmp_path / "index.html").read_text(encoding="utf-8")

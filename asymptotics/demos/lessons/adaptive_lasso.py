@@ -7,10 +7,7 @@ import numpy as np
 import sympy
 
 import asymptotics as asy
-from asymptotics.convergence.probabilities import probability_plot
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import values
-from asymptotics.inference import orders
+from asymptotics.demos import Demo, Slide, limit, probability_plot, values
 from asymptotics.reporting import Formula
 
 BETA = np.array([2.0, 3.0, 0.0])
@@ -20,19 +17,19 @@ BETA = np.array([2.0, 3.0, 0.0])
 class Settings:
     gamma: float = 1.0  # 0 is the plain Lasso
     correlation: float = 0.6  # of x₃ with each of x₁ and x₂, which are orthogonal
-    penalty: sympy.Expr = orders.n ** sympy.Rational(-1, 4)
+    penalty: sympy.Expr = asy.n ** sympy.Rational(-1, 4)
     sizes: tuple[int, ...] = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
     reps: int = 400
 
     def broken(self) -> list[str]:
         if not (abs(self.correlation) < 0.707 and 0 <= self.gamma <= 10):
             raise asy.InputError("the correlation must be within ±0.707, and gamma from 0 to 10")
-        scaled = self.penalty * orders.n ** ((1 + sympy.Rational(str(self.gamma))) / 2)
+        scaled = self.penalty * asy.n ** ((1 + sympy.Rational(str(self.gamma))) / 2)
         representable = self.gamma == 0 and abs(self.correlation) >= 0.5
         met = {
             "γ = 0 and the irrepresentable condition fails": not representable,
-            "λ does not tend to 0": orders.limit(self.penalty) == 0,
-            "λ·n^((1 + γ)/2) does not tend to infinity": orders.limit(scaled) == sympy.oo,
+            "λ does not tend to 0": limit(self.penalty) == 0,
+            "λ·n^((1 + γ)/2) does not tend to infinity": limit(scaled) == sympy.oo,
         }
         return [failure for failure, holds in met.items() if not holds]
 

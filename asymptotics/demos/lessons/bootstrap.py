@@ -8,10 +8,7 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import values
-from asymptotics.demos.pictures import claimed, tail
-from asymptotics.inference import orders
+from asymptotics.demos import Demo, Slide, claimed, limit, tail, values
 from asymptotics.reporting import Plot, Points
 
 LIMITS = {"mean": stats.norm(), "maximum": stats.expon()}  # of the real error, for uniform draws
@@ -20,16 +17,16 @@ LIMITS = {"mean": stats.norm(), "maximum": stats.expon()}  # of the real error, 
 @dataclass(frozen=True)
 class Settings:
     statistic: str = "mean"
-    m: sympy.Expr = orders.n  # the size of a resample
+    m: sympy.Expr = asy.n  # the size of a resample
     sizes: tuple[int, ...] = (25, 100, 400)
     reps: int = 2000
 
     def broken(self) -> list[str]:
         if self.statistic not in LIMITS:
             raise asy.InputError("the statistic must be mean or maximum")
-        if orders.limit(self.m) != sympy.oo:
+        if limit(self.m) != sympy.oo:
             return ["the size m of a resample does not grow"]
-        rough = self.statistic == "maximum" and orders.limit(self.m / orders.n) != 0
+        rough = self.statistic == "maximum" and limit(self.m / asy.n) != 0
         return ["the maximum is not a smooth function of a mean"] if rough else []
 
 

@@ -7,9 +7,16 @@ import numpy as np
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.moments import centre, has_variance, third_absolute_moment
-from asymptotics.demos.pictures import claimed, histogram, named
+from asymptotics.demos import (
+    Demo,
+    Slide,
+    centre,
+    claimed,
+    has_variance,
+    histogram,
+    named,
+    third_absolute_moment,
+)
 from asymptotics.reporting import Formula, Line, Plot
 
 
@@ -36,10 +43,8 @@ def experiment(s: Settings, seed: int) -> Slide:
     if not sigma > 0:
         raise asy.InputError("the law has no spread to standardise by")
     check = asy.compare_to_law({n: t / sigma for n, t in roots.items()}, stats.norm(), name="Φ")
-    evidence, distances = (
-        check.evidence(),
-        replace(check.distance_plot(), title="The distance to Φ"),
-    )
+    evidence = check.evidence()
+    distances = replace(check.distance_plot(), title="The distance to Φ")
     lines, sizes, z = [], np.array(s.sizes), np.linspace(-5, 5, 401)
     if np.isfinite(rho := third_absolute_moment(s.law)):
         bound = 0.4748 * rho / np.sqrt(sizes)

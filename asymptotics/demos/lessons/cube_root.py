@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import claimed, errors
+from asymptotics.demos import Demo, Slide, claimed, errors
 from asymptotics.reporting import Formula, Line, Plot
 
 

@@ -8,11 +8,7 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.expansions import leading_term
-from asymptotics.demos.formulas import formula
-from asymptotics.demos.pictures import claimed, histogram
-from asymptotics.formulas.parser import parse
+from asymptotics.demos import Demo, Slide, claimed, formula, histogram, leading_term, parse
 from asymptotics.reporting import Formula, Line, Plot
 
 x = sympy.Symbol("x", real=True)

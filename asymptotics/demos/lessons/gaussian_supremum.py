@@ -8,8 +8,7 @@ import numpy as np
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import claimed, tail
+from asymptotics.demos import Demo, Slide, claimed, tail
 from asymptotics.reporting import Formula, Line, Plot
 
 

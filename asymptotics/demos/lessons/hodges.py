@@ -8,26 +8,23 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import values
-from asymptotics.demos.pictures import claimed
-from asymptotics.inference import orders
+from asymptotics.demos import Demo, Slide, claimed, limit, values, whole
 from asymptotics.reporting import Line, Plot, Points
 
 
 @dataclass(frozen=True)
 class Settings:
     theta: sympy.Expr = sympy.S.Zero
-    threshold: sympy.Expr = orders.n ** sympy.Rational(-1, 4)
+    threshold: sympy.Expr = asy.n ** sympy.Rational(-1, 4)
     n: int = 100  # of the figure
     sizes: tuple[int, ...] = (100, 1000, 10**4, 10**5)
     reps: int = 2000
 
     def broken(self) -> list[str]:
-        wide = orders.limit(self.threshold * sympy.sqrt(orders.n)) == sympy.oo
+        wide = limit(self.threshold * sympy.sqrt(asy.n)) == sympy.oo
         met = {
             "θ moves with n": not self.theta.free_symbols,
-            "the threshold does not tend to 0": orders.limit(self.threshold) == 0,
+            "the threshold does not tend to 0": limit(self.threshold) == 0,
             "√n times the threshold does not tend to infinity": wide,
         }
         return [failure for failure, holds in met.items() if not holds]
@@ -41,8 +38,7 @@ def risk(theta: Any, n: int, threshold: float) -> Any:
 
 
 def experiment(s: Settings, seed: int) -> Slide:
-    if not 1 <= s.n <= 10**9:
-        raise asy.InputError("n must be from 1 to 1,000,000,000")
+    whole("n", s.n, 1, 10**9)
     theta, cut = values(s.theta, s.sizes, positive=False), values(s.threshold, [*s.sizes, s.n])
 
     def root(n: int, rng: np.random.Generator, size: int, at: float | None = None) -> Any:

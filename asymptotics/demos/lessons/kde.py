@@ -8,13 +8,10 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import values
-from asymptotics.demos.pictures import claimed, errors, named
-from asymptotics.inference import orders
+from asymptotics.demos import Demo, Slide, claimed, errors, limit, named, values
 from asymptotics.reporting import Formula, Line, Plot
 
-BEST = orders.n ** sympy.Rational(-1, 5)
+BEST = asy.n ** sympy.Rational(-1, 5)
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Settings:
         f, steps = self.law.pdf, np.array([1e-3, 1e-4])
         h = steps * min(1 / f(self.x), np.ptp(self.law.interval(0.5)))
         coarse, fine = abs((f(self.x + h) + f(self.x - h)) / f(self.x) - 2) / steps**2
-        ratio = orders.limit(self.bandwidth / BEST)
+        ratio = limit(self.bandwidth / BEST)
         met = {
             "the density has no second derivative at x": fine <= 2 * coarse + 1e-4,
             "the bandwidth is not of order n^(−1/5)": ratio.is_finite and ratio != 0,

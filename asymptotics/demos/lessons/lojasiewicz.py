@@ -1,22 +1,19 @@
 """The Łojasiewicz exponent is set by a curved valley that random points never find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sympy
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import formula
-from asymptotics.demos.pictures import BLACK
-from asymptotics.inference.exponents import Finding
+from asymptotics.demos import BLACK, Demo, Slide, formula
 from asymptotics.reporting import Contours, Formula, Line, Plot
 
 x, y = sympy.symbols("x y", real=True)
 BROKEN = {
-    Finding.INFINITE: "f is not analytic at the origin, where it is flatter than any power",
-    Finding.NOT_ISOLATED: "the zero at the origin is not isolated",
-    Finding.NEGATIVE: "f takes negative values",
+    "infinite": "f is not analytic at the origin, where it is flatter than any power",
+    "not isolated": "the zero at the origin is not isolated",
+    "negative": "f takes negative values",
 }
 
 
@@ -30,21 +27,19 @@ def experiment(s: Settings, seed: int) -> Slide:
     if f.free_symbols != {x, y}:
         raise asy.InputError("f must depend on both x and y")
     found = asy.lojasiewicz_exponent(f, starts=6, seed=seed)
-    undecided = asy.Verdict.REFUTED if found.finding in BROKEN else asy.Verdict.INCONCLUSIVE
-    verdict = asy.Verdict.SUPPORTED if found.finding is Finding.FINITE else undecided
-    evidence = asy.Evidence(verdict, found.summary, {"exponent": found.estimate}, found.describe())
+    broken = [BROKEN[found.finding]] if found.finding in BROKEN else []
+    evidence = replace(found.evidence(), verdict=asy.Verdict.REFUTED) if broken else found
     grid = np.linspace(-0.7, 0.7, 140)
     with np.errstate(all="ignore"):
         heights = np.log10(np.clip(sympy.lambdify((x, y), f)(grid, grid[:, None]), 1e-6, 1e6))
-    floor = np.array(found.curve.points).reshape(-1, 2)
-    worst = Line(floor[:, 0], floor[:, 1], "worst curve", BLACK, "dashed")
+    curve = np.array(found.curve.points).reshape(-1, 2)
+    worst = Line(curve[:, 0], curve[:, 1], "worst curve", BLACK, "dashed")
     layers = Contours(grid, grid, heights, r"$\log_{10} f$"), worst
     plots = [
         Plot(layers, "$x$", "$y$", f"f = {s.f}"),
         found.envelope_plot("The lowest f at each d"),
     ]
     caption = f"Random points suggest the exponent {found.typical:.1f}. A search finds the valley."
-    broken = [BROKEN[found.finding]] if found.finding in BROKEN else []
     return Slide(evidence, plots, caption, broken=broken)
 
 

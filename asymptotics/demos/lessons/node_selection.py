@@ -7,10 +7,8 @@ import sympy
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.convergence.probabilities import probability_plot
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.formulas import values
-from asymptotics.inference.orders import limit, n
+from asymptotics import n
+from asymptotics.demos import Demo, Slide, limit, probability_plot, values
 
 TRUTH = asy.TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2)])
 MODEL = asy.TanhModel(TRUTH, noise=stats.norm(0, 0.5))
@@ -52,9 +50,8 @@ def experiment(s: Settings, seed: int) -> Slide:
         for step in study.columns
     }
     evidence = asy.tends_to_one(events["adaptive step"], "the true number of nodes")
-    plot = replace(
-        probability_plot(events), title=f"Keeping exactly {TRUTH.live} nodes of {HIDDEN}"
-    )
+    title = f"Keeping exactly {TRUTH.live} nodes of {HIDDEN}"
+    plot = replace(probability_plot(events), title=title)
     return Slide(evidence, [plot], f"Fits that did not converge: {len(study.failures)}.")
 
 

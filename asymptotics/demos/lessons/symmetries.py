@@ -7,8 +7,7 @@ import numpy as np
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import BLACK, errors
+from asymptotics.demos import BLACK, Demo, Slide, errors
 from asymptotics.reporting import Formula, Plot, Points
 
 TRUTH = asy.TanhNetwork.from_nodes([(2, 1.5, 1.5), (1, -1.5, -1)])  # a node is (u, b, v)

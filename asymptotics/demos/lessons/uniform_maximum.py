@@ -7,8 +7,7 @@ import numpy as np
 from scipy import stats
 
 import asymptotics as asy
-from asymptotics.demos import Demo, Slide
-from asymptotics.demos.pictures import errors, named
+from asymptotics.demos import Demo, Slide, errors, named
 from asymptotics.reporting import Formula
 
 
