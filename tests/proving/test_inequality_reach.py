@@ -33,6 +33,8 @@ def test_a_witness_may_be_far_beyond_floating_point():
     assert check("log(x) >= -1000", x="(0, 1)").witness == {"x": "1e-435"}
     assert check("log(log(1/(1 - x))) <= 20", x="(0, 1)").verdict == "refuted"
     assert check("log(log(x)) <= 9 + 1/y", x="3..", y="3..", given="x < y").verdict == "refuted"
+    assert check("(-1)^(n+1) log(log(n)) <= 7", n=COUNT).witness["n"] % 2 == 1
+    assert check("log(1/x) x^3 y/(x^6 + y^2) <= 200", x="(0, 1]", y="(0, 1]").verdict == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,12 @@ def test_a_witness_may_be_far_beyond_floating_point():
         "log(log(log(log(n)))) <= 9",
         "n + log(log(log(n))) <= n + 7",
         sympy.Sum(1 / (k * sympy.log(k)), (k, 2, n)) <= 10,
+        "log(log(n)) sin(n) <= 8",
+        "sqrt(1000 - log(n)) >= 0",
         sympy.Sum(1 / k**2, (k, 1, n)) <= 1.644934,
+        sympy.Sum(sympy.log(k), (k, 1, n)) <= 1000 * n,
+        n * sympy.Sum(1 / (k * sympy.log(k)), (k, 2, n)) <= 7 * n,
+        sympy.Sum(1 / k**2 + 1 / (10**12 * k), (k, 1, n)) <= 2,
         sympy.Sum(k**-0.999, (k, 1, n)) <= 1000 * sympy.log(n),
     ],
 )
@@ -91,6 +98,17 @@ def test_a_narrow_peak_is_found(claim, top):
 def test_a_hole_inside_the_range_is_named(claim):
     result = check(claim, x="0..3")
     assert result.verdict == "inconclusive" and "undefined" in result.summary
+
+
+def test_a_condition_may_be_met_at_a_single_point():
+    assert check("x <= 0.6", x=UNIT, given="(x-0.5)(x-0.8123)^2 <= 0").witness == {"x": 0.8123}
+    assert check("x < 1", x=UNIT, y=UNIT, given="x <= 1 - (y-0.377)^2").witness["y"] == 0.377
+
+
+def test_the_lemmas_of_hoeffding_and_young_hold():
+    assert check("log(1-p+p exp(t)) - p t <= t^2/8", p=UNIT, t="..").verdict.holds
+    ranges = {"x": "0<..", "y": "0<..", "p": "1<..", "q": "1<.."}
+    assert check("x y <= x^p/p + y^q/q", given="1/p + 1/q = 1", **ranges).verdict.holds
 
 
 def test_a_hole_that_the_ranges_or_conditions_avoid_is_no_obstacle():

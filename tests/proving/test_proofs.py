@@ -133,7 +133,9 @@ def test_sympys_integrals_and_limits_are_checked_by_numbers(monkeypatch):
     assert asy.counterexample(lambda c: (area, c), ">=", c=[5]) is None
     right = asy.Step("", sympy.Integral(x**2, (x, 0, t)), "=", t**3 / 3)
     proof = asy.prove([right], "", goal=right)
-    assert proof.verdict == "proved" and not proof.trusted
+    assert proof.verdict == "proved" and "sample values agree" in proof.trusted[0]
+    plain = asy.Step("", sympy.Integral(x**2, (x, 0, 3)), "=", 9)
+    assert asy.prove([plain], "", goal=plain).trusted == ()
     unchecked = asy.Step("", sympy.Integral(x * y, (x, 0, 1), (y, 0, 1)), "=", Rational(1, 4))
     assert "sympy" in asy.prove([unchecked], "", goal=unchecked).trusted[0]
     limit = sympy.Limit(sympy.sin(x) / x, x, 0)
@@ -141,6 +143,35 @@ def test_sympys_integrals_and_limits_are_checked_by_numbers(monkeypatch):
     wrong = 1 + Rational(1, 10**40)
     monkeypatch.setattr(sympy.Limit, "doit", lambda self, **_: wrong)
     assert not asy.Step("", limit, "=", wrong).holds()
+
+
+i, N = sympy.Symbol("i", integer=True), sympy.Symbol("N", integer=True, positive=True)
+s = sympy.Symbol("s", positive=True)
+
+
+@pytest.mark.parametrize(
+    ("left", "relation", "right", "given"),
+    [
+        (sympy.Limit(N * t / (N * t + 1), N, oo), "=", 1, []),  # but 0 at t = 0
+        (sympy.Limit(1 / (1 + N * (s - 13) ** 2), N, oo), "=", 0, []),
+        (sympy.Sum(sympy.binomial(N, i) * (-1) ** i * i, (i, 0, N)), "=", 0, []),  # −1 at N = 1
+        (sympy.Sum(i**2, (i, 5, N)), "<", 0, [N < 3]),
+        (sympy.Integral(1 / x**2, (x, -s, s)), "<", 0, []),
+        (sympy.Sum(1 / ((i - 3) * (i - 2)), (i, 1, oo)), "<=", 0, []),
+        (sympy.Limit(abs(x) / x, x, 0, "+-"), "=", 1, []),
+        (sympy.Symbol("z", imaginary=True) ** 2, ">=", 0, []),
+    ],
+)
+def test_what_sympy_gets_wrong_at_special_values_is_not_proved(left, relation, right, given):
+    step = asy.Step("", left, relation, right, given=given)
+    assert asy.prove([step], "", goal=step).verdict == "inconclusive"
+
+
+def test_hypotheses_choose_the_branch_and_a_proof_has_a_time_limit():
+    step = asy.Step("", sympy.Sum(s**i, (i, 0, oo)), "=", 1 / (1 - s), given=[s < 1])
+    assert asy.prove([step], "", goal=step).verdict == "proved"
+    endless = asy.Step("", (x + y + t + s + 1) ** 90, "=", 0)
+    assert "in 0.2 s" in asy.prove([endless], "", goal=endless, seconds=0.2).summary
 
 
 def test_terms_that_cancel_decay_faster_than_either():

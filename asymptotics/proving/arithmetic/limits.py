@@ -8,7 +8,7 @@ from asymptotics.proving.arithmetic.anchors import AnchoredEnclosures
 from asymptotics.proving.arithmetic.enclosures import DIGITS
 from asymptotics.proving.arithmetic.intervals import Undefined
 
-WRITTEN_OUT = 1300  # decades: past exp(exp(8)), and its square is within Python's 4,300 digits
+WRITTEN_OUT = 1300  # decades: past exp(exp(8)), and its cube is within Python's 4,300 digits
 DECADES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 10**4, 10**30, 10**300)
 CLOSING = 0.9  # even 1/log log log n shrinks by more than this between the last two decades
 NEGLIGIBLE = 1e-30  # a difference that is enclosed within this of 0 is no disagreement

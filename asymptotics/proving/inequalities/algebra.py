@@ -45,8 +45,15 @@ def by_algebra(statement: Statement, tied: bool) -> str | None:
 
 
 def suspects(statement: Statement) -> Iterator[Point]:
-    """Points where a rational gap in one variable is negative, however narrowly."""
-    for value in _sign_changes(statement) or []:
+    """In one variable: where a rational gap is negative, however narrowly, and where a polynomial
+    condition is 0, which may be a point on its own."""
+    values = _sign_changes(statement) or []
+    for condition in statement.given if len(statement.ranges) == 1 else ():
+        edge = gap(Statement(condition, statement.ranges))
+        if edge.free_symbols and edge.is_polynomial() and terms_when_expanded(edge) < MAX_DEGREE:
+            roots = sympy.roots(edge, cubics=False, quartics=False, filter="R")
+            values += [root for root in roots if not root.has(sympy.I)]
+    for value in values:
         yield dict.fromkeys(statement.ranges, value)
 
 

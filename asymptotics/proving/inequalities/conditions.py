@@ -41,7 +41,7 @@ def _solved(statement: Statement, *equation: Inequality) -> list[Statement]:
     """A statement for each root, in the last variable of degree 1 or else of degree 2."""
     if domain.doubtful(Statement(equation[0], statement.ranges)):
         return []
-    gap = algebra.gap(Statement(equation[0], statement.ranges))
+    gap = sympy.numer(sympy.together(algebra.gap(Statement(equation[0], statement.ranges))))
     if algebra.terms_when_expanded(gap) > algebra.MAX_TERMS:
         return []
     rest = tuple(each for each in statement.given if each not in equation)

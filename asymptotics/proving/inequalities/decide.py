@@ -25,7 +25,6 @@ from asymptotics.verdicts.verdict import Verdict
 
 WELL_MET = 100  # points of the cloud that must meet the conditions, for a search to mean anything
 WORST_BOXES = 12  # of those that bisection leaves, whose centres are read
-VANISHING = 1e-9  # a divisor that gets this small at an ordinary point may well be 0 nearby
 
 
 @dataclass
@@ -65,8 +64,7 @@ class Inquiry:
         if witness := ends.failure(statement, self.paths):
             return refutation(statement, witness)
         for part, point in holes:
-            value = part.evaluate({name: float(x) for name, x in point.items()})
-            if abs(value) < VANISHING and _interior(statement, point):
+            if _interior(statement, point) and domain.vanishes_near(statement, part, point):
                 at = where(statement.completed(point), rough=True)
                 summary = (
                     f"A side seems to be undefined near {at}, where {literal(str(part))} is 0."
@@ -110,10 +108,12 @@ class Inquiry:
             return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary, unexamined=gaps)
         scales = "many scales" if blind else "scales from 1e-300 to 1e300"
         summary = (
-            f"No proof was found{' in the time allowed' * timed_out}, and no counterexample: not at "
-            f"the ends or far towards them, at ties, at {scales}, nor by global search."
+            f"No proof was found{' in the time allowed' * timed_out}, and no counterexample: not "
+            f"at the ends or far towards them, at ties, at {scales}, nor by global search."
         )
-        return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps)
+        for part in self.doubtful[:1]:
+            gaps += f" It was not shown that {literal(str(part))} keeps the sides defined."
+        return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps.strip())
 
     def result(self, verdict: Verdict, summary: str) -> InequalityCheck:
         """Its numbers come from points that are known to satisfy the inequality."""
@@ -203,9 +203,10 @@ def _hidden(
     for _, point in holes:
         yield from (point, *refinement.recognised(point))
     for face in conditions.boundaries(statement):
-        for point in search.Cloud(face, cloud.rng).lowest():
-            if face.at(point).truth == "false":
-                yield {name: face.completed(point)[name] for name in statement.ranges}
+        for low in search.Cloud(face, cloud.rng).lowest():
+            for point in (low, {name: search.decimal(float(x), 5) for name, x in low.items()}):
+                if face.at(point).truth == "false":
+                    yield {name: face.completed(point)[name] for name in statement.ranges}
 
 
 def _interior(statement: Statement, point: Point) -> bool:

@@ -6,10 +6,14 @@ from dataclasses import replace
 from asymptotics.formulas.ranges import Range
 from asymptotics.formulas.terms import Term
 from asymptotics.proving.inequalities import algebra, bisection
-from asymptotics.proving.inequalities.statement import Inequality, Statement
+from asymptotics.proving.inequalities.statement import Inequality, Point, Statement
 from asymptotics.proving.inequalities.subdivision import by_subdivision
 
 SHARE = 0.1  # of a proof's work, for each part of a formula
+VANISHING, NEARBY = (
+    1e-9,
+    1e-6,
+)  # what a descent in floating point leaves of a zero, and of its place
 ZERO, ONE, TWO = (Term("number", text=digit) for digit in "012")
 WHOLE = ("+", "-", "*", "neg", "abs", "min", "max", "factorial", "binomial")  # keep integers so
 
@@ -17,6 +21,16 @@ WHOLE = ("+", "-", "*", "neg", "abs", "min", "max", "factorial", "binomial")  # 
 def doubtful(statement: Statement) -> list[Term]:
     """The parts that must keep clear of 0, or above it, and could not be shown to."""
     return list(dict.fromkeys(_Domain(statement).doubtful()))
+
+
+def vanishes_near(statement: Statement, part: Term, point: Point) -> bool:
+    """The part is tiny at the point, and no enclosure keeps it from 0 just around it."""
+    at, box = {name: float(x) for name, x in point.items()}, bisection.whole_box(statement)
+    for name, x in at.items():
+        reach = 0 if statement.ranges[name].integer else NEARBY * (1 + abs(x))
+        box[name] = max(box[name][0], x - reach), min(box[name][1], x + reach)
+    around = bisection.enclosure(statement, Inequality(ZERO, part, False), box)
+    return bool(abs(part.evaluate(at)) < VANISHING and (around is None or around.has_zero))
 
 
 def is_whole(term: Term, ranges: Mapping[str, Range]) -> bool:

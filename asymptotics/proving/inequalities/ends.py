@@ -15,7 +15,13 @@ import sympy
 from asymptotics.proving.arithmetic import limits
 from asymptotics.proving.arithmetic.anchors import AnchoredEnclosures
 from asymptotics.proving.inequalities import algebra, bisection
-from asymptotics.proving.inequalities.statement import Point, Reading, Statement, compared
+from asymptotics.proving.inequalities.statement import (
+    Inequality,
+    Point,
+    Reading,
+    Statement,
+    compared,
+)
 
 T = sympy.Symbol("t", positive=True)
 FEW = (30, 300, limits.WRITTEN_OUT, 10**6, 10**30, 10**1000)  # values of k
@@ -25,7 +31,9 @@ READABLE = (
     *(k for j in range(3, 1001) for d in (1, 2, 5) if (k := d * 10**j) > limits.WRITTEN_OUT),
 )
 FINE_DIGITS = 6000  # resolves x⁴ beside 1 at the last k that is written out
+PAIRS, POWERS = 8, ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1))  # two variables as powers of t
 JOINT_PATHS = 24  # on which several variables move, each at a speed of its own
+CLEAR_TO = 10**6  # further out, 700 digits may not fix even the leading ones of a power of t
 NEAR = 1e-300  # how close to an end floating point gets
 SLOW = ("log", "log2", "log10", "asinh", "atanh")  # nested, they change sign past any reading
 
@@ -43,12 +51,17 @@ class End(NamedTuple):
 
 @dataclass
 class Path:
-    """`resolved` has each k at which the statement was seen to hold, of those `met`."""
+    """`truths` has what was read at each k that met the conditions."""
 
     values: Point
     ends: list[End]
-    met: list[int] = field(default_factory=list)
-    resolved: list[int] = field(default_factory=list)
+    truths: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def examined(self) -> bool:
+        """It holds far out, and only cancellation hides it there: no oscillation, and no hole."""
+        far = [truth for k, truth in self.truths.items() if FEW[0] < k <= CLEAR_TO]
+        return "true" in far and "unknown" not in far
 
     def at(self, k: int) -> Point:
         return {name: x.xreplace({T: limits.power_of_ten(k)}) for name, x in self.values.items()}
@@ -58,13 +71,18 @@ def paths(statement: Statement, starts: Sequence[Point], rng: np.random.Generato
     """From each start, one variable to each end that is still in doubt; then several at once."""
     doubts = [end for end in _ends(statement) if not _settled(statement, end)]
     found = [_path(start, {end: T}) for start in starts for end in doubts]
+    odd = [end for end in doubts if statement.ranges[end.name].integer]
+    found += [_path(starts[0], {end: T + 1}) for end in odd]
     if len(statement.ranges) > 1 and doubts:
         by_name = [list(ends) for _, ends in itertools.groupby(doubts, lambda end: end.name)]
         for start in starts:
             found += [_scaled(statement, start, doubts, factor) for factor in (T, 1 / T)]
-        for start, turn in zip(itertools.cycle(starts), range(JOINT_PATHS)):
-            speeds = [T] if turn < 4 else [T, 2 * T, T**2]
+        pairs = [(a, b) for a, b in itertools.combinations(doubts, 2) if a.name != b.name]
+        for (a, b), (p, q) in itertools.product(pairs[:PAIRS], POWERS):
+            found.append(_path(starts[0], {a: T**p, b: T**q}))
+        for start, _ in zip(itertools.cycle(starts), range(JOINT_PATHS * (len(by_name) > 2))):
             moving = [ends[rng.integers(len(ends))] for ends in by_name if rng.random() < 0.8]
+            speeds = [T, 2 * T, T**2][: rng.integers(1, 4)]
             found.append(_path(start, {end: speeds[rng.integers(len(speeds))] for end in moving}))
     return list({tuple(path.values.values()): path for path in found if path.ends}.values())
 
@@ -76,8 +94,7 @@ def failure(statement: Statement, along: Sequence[Path]) -> Reading | None:
             reading = _read(statement, path, k)
             if reading.truth == "false":
                 return _earliest(statement, path, k, reading)
-            path.met += [k] * (reading.truth != "outside")
-            path.resolved += [k] * (reading.truth == "true")
+            path.truths |= {} if reading.truth == "outside" else {k: reading.truth}
     return None
 
 
@@ -87,14 +104,14 @@ def doubt(statement: Statement, along: Sequence[Path]) -> str:
     for end in _ends(statement):
         if _settled(statement, end) or _regular(statement, end):
             continue
-        reaching = [path for path in along if end in path.ends and path.met]
-        examined = any(max(path.resolved, default=0) > FEW[0] for path in reaching)
+        reaching = [path for path in along if end in path.ends and path.truths]
+        examined = any(path.examined for path in reaching)
         for path in reaching[:1]:
-            if slow or FEW[-1] not in path.resolved:
+            if slow or path.truths.get(FEW[-1]) != "true":
                 sign = _eventual_sign(statement, path)
-                if sign == -1 and FEW[-1] in path.met:
-                    return f"By sympy's limit it fails as {end}, but no point within reach does."
-                examined = examined or sign == 1
+                if sign == -1 and max(path.truths) >= limits.WRITTEN_OUT:
+                    return f"By sympy's limit it does not hold as {end}, but no witness is found."
+                examined = path.examined or sign == 1
         if not examined:
             return f"No proof was found, and the sides could not be compared as {end}."
     return ""
@@ -155,10 +172,21 @@ def _read(statement: Statement, path: Path, k: int) -> Reading:
     fine = [AnchoredEnclosures(FINE_DIGITS)] * (written and k >= 300 and len(path.ends) == 1)
     for inequality in (*statement.given, statement.inequality):
         readings = (compared(each, inequality, point) for each in (*statement.arithmetic, *fine))
-        known = next((r for r in readings if r.truth in ("true", "false")), None)
-        if inequality is not statement.inequality and (known is None or known.truth == "false"):
+        for reading in readings:
+            if reading.truth in ("true", "false"):
+                break
+        if inequality is not statement.inequality and not _meets(
+            statement, inequality, path, reading
+        ):
             return Reading(point, "outside")
-    return known or Reading(point, "unknown")
+    return reading
+
+
+def _meets(statement: Statement, condition: Inequality, path: Path, reading: Reading) -> bool:
+    """A path may run along the condition's boundary, where no precision could tell."""
+    if reading.truth == "tied" and not condition.strict:
+        return algebra.gap(Statement(condition, statement.ranges), path.values) == 0
+    return reading.truth == "true"
 
 
 def _earliest(statement: Statement, path: Path, k: int, witness: Reading) -> Reading:

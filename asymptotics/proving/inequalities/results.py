@@ -129,8 +129,10 @@ def exact(value: sympy.Expr) -> str:
         long = set() if value.has(PowerOfTen) else long
         short = value.xreplace({x: sympy.sign(x) * sympy.Symbol(exact(abs(x))) for x in long})
         return str(short).replace("**", "^")
-    for anchor in (0, (2 * value.p + value.q) // (2 * value.q)):
-        if value - anchor == sympy.Rational(text := _rounded(value - anchor, 15)):
+    near = _rounded(value, 4) if 1e-3 < abs(value) < 1e3 else 0
+    for anchor in (0, (2 * value.p + value.q) // (2 * value.q), near):
+        offset = value - sympy.Rational(anchor)
+        if offset == sympy.Rational(text := _rounded(offset, 15)):
             return f"{anchor} + {text}".replace("+ -", "- ") if anchor else text
     return str(value)
 

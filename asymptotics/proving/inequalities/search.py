@@ -45,7 +45,7 @@ def landmarks(span: Range) -> list[sympy.Expr]:
 
 
 def landmark_points(statement: Statement, rng: np.random.Generator) -> Iterator[Point]:
-    """A full grid of the simplest landmarks, ties, then one extreme coordinate, then any mixture."""
+    """A full grid of the simplest landmarks, ties, then one far coordinate, then any mixture."""
     marks = {name: landmarks(span) for name, span in statement.ranges.items()}
     side = max(int(LANDMARK_POINTS ** (1 / max(len(marks), 1)) / (1 + (len(marks) > 1) / 4)), 1)
     grid = itertools.product(*(range(min(side, len(values))) for values in marks.values()))

@@ -13,19 +13,19 @@ from asymptotics.arrays import Array
 from asymptotics.errors import InputError
 from asymptotics.formulas.ranges import Range
 from asymptotics.formulas.terms import MAX_ARRAY, SERIES, Term
-from asymptotics.proving.inequalities import conditions, search
+from asymptotics.proving.inequalities import conditions, search, tails
 from asymptotics.proving.inequalities.decide import Inquiry
 from asymptotics.proving.inequalities.results import InequalityCheck, refutation, where
 from asymptotics.proving.inequalities.statement import EVERY_POINT, Inequality, Point, Statement
+from asymptotics.proving.inequalities.tails import ROUND_OFF
 from asymptotics.verdicts.verdict import Verdict
 
 ALL_CASES, FIRST_CASES = 12, 4  # values of the limits for which a sum is written out
 LANDMARKS, SCATTERED = 50, 100  # values of the other variables that a sweep tries
 FIRST_POINTS = 500  # read in intervals, unless all can be
-ROUND_OFF = 1e-9
 FAR = [10**k for k in (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 39, 60, 100, 200, 300)]
+SYMBOLIC_VALUES = 3  # of the other variables, at which sympy is asked too
 DOUBLINGS = 5  # the last so many lengths 2ᵏ show where the gap is heading
-GEOMETRIC = 0.9  # steps that shrink by this at each doubling, as n^-0.15 does, have a known total
 
 
 def within(inequality: Inequality) -> list[Term]:
@@ -88,7 +88,7 @@ class Sweep(Inquiry):
         summary = _covered(limits, checked, scanned, len(others))
         reach = max(checked, scanned)
         short = any(span.count > reach for span in limits.values())
-        if short and not all(map(_stays_positive, _doubling_gaps(statement, others))):
+        if short and _may_close(statement, others):
             summary += " But the gap between the sides may still close as the sum grows."
             return InequalityCheck(statement, Verdict.INCONCLUSIVE, summary.strip())
         gaps = f"Only {_up_to(limits, reach)} was examined in full." * short
@@ -217,9 +217,10 @@ def _slack(
     return np.broadcast_to(slack, (steps.shape[1], len(others)))
 
 
-def _doubling_gaps(statement: Statement, others: list[Point]) -> Iterator[Array]:
-    """For each of the `others`, the gap at the last lengths 2ᵏ within reach. Round-off is 0."""
+def _may_close(statement: Statement, others: list[Point]) -> bool:
+    """For any of the `others`, by the last lengths 2ᵏ within reach."""
     limits, rows = _limits(statement).values(), []
+    endless = [name for name, span in _limits(statement).items() if span.high.is_infinite]
     for size in (2**k for k in range(21)):
         try:
             steps = np.array([[int(np.clip(size - int(s.low), 0, s.count - 1))] for s in limits])
@@ -228,23 +229,14 @@ def _doubling_gaps(statement: Statement, others: list[Point]) -> Iterator[Array]
             )
         except OverflowError:
             break
-    for slack, gap in np.transpose(rows, (2, 1, 0)):
-        known = np.isfinite(gap)
-        yield np.where(np.abs(slack) > ROUND_OFF, gap, 0)[known][-DOUBLINGS:]
-
-
-def _stays_positive(values: Array, order: int = 0) -> bool:
-    """Would a sequence stay at 0 or above if it kept its trend? A steady fall must level off in
-    time, and a steady rise must not be turning into a fall."""
-    steps = np.diff(values)
-    steps = np.where(np.abs(steps) > ROUND_OFF * np.abs(values[1:]), steps, 0)
-    if len(steps) < 2 or not ((steps < 0).all() or (steps > 0).all()):
-        return True
-    ratios = steps[1:] / steps[:-1]
-    if len(ratios) > 1 and (ratios[-2:] <= GEOMETRIC).all():
-        earlier, limit = (values[2:] + steps[1:] * ratios / (1 - ratios))[-2:]  # Aitken's
-        return bool(limit >= -3 * abs(limit - earlier) - ROUND_OFF * abs(values[-1]))
-    return bool(steps[0] > 0 and (order > 0 or _stays_positive(steps, order + 1)))
+    for k, (slack, gap) in enumerate(np.transpose(rows, (2, 1, 0))):
+        known, sign = np.isfinite(gap), 0
+        if len(endless) == len(limits) == 1 and k < SYMBOLIC_VALUES and known[-1]:
+            sign = tails.divergence(statement.inequality, endless[0], others[k])
+        resolved = np.where(np.abs(slack) > ROUND_OFF, [gap, slack], 0)[:, known][:, -DOUBLINGS:]
+        if tails.may_close(resolved[0], resolved[1], sign):
+            return True
+    return False
 
 
 def _up_to(limits: Mapping[str, Range], count: int) -> str:

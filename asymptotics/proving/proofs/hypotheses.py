@@ -60,6 +60,8 @@ class Setting:
 
     def proof(self, strict: bool) -> Proof | None:
         """That the first side is at most the second, by interval arithmetic."""
+        if any(x.is_complex and not x.is_real for x in self._symbols):
+            return None
         try:
             statement = self._statement(self._inequality(strict))
         except InputError:

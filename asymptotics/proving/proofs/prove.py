@@ -1,10 +1,11 @@
 """Proofs whose every step is checked exactly, and exact counterexamples."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import cloudpickle
 import sympy
 
 from asymptotics.proving.proofs.cross_checks import Workings
@@ -12,6 +13,7 @@ from asymptotics.proving.proofs.implication import Fact, follows
 from asymptotics.proving.proofs.steps import FAILING, Step, check_relation
 from asymptotics.proving.signs import sign_of
 from asymptotics.reporting import Block, Formula, Text
+from asymptotics.studies.processes import OutOfTime, streamed
 from asymptotics.verdicts.evidence import Evidence
 from asymptotics.verdicts.verdict import Verdict
 
@@ -25,6 +27,7 @@ def prove(
     *,
     goal: Any = None,
     given: Any = (),
+    seconds: float = 30.0,
 ) -> Evidence:
     """Check that each step holds, and that together they imply the goal.
 
@@ -44,6 +47,8 @@ def prove(
         Text such as "(a + b)^2 <= 2(a^2 + b^2)", a sympy relation, a `Step`, or a list of them.
     given
         Hypotheses of the goal and of every step, as text or sympy relations.
+    seconds
+        The processor time after which the proof is inconclusive.
 
     Returns
     -------
@@ -56,6 +61,23 @@ def prove(
     >>> prove(steps, "It holds.", goal="(a + b)^2 <= 2(a^2 + b^2)").verdict
     'proved'
     """
+    arguments = cloudpickle.dumps((list(steps), summary, trusted, goal, given))
+    try:
+        [evidence] = streamed(_in_worker, arguments, seconds=seconds)
+    except OutOfTime:
+        return Evidence(Verdict.INCONCLUSIVE, f"The steps could not be checked in {seconds:g} s.")
+    return evidence
+
+
+def _in_worker(arguments: bytes) -> Iterator[Evidence]:
+    with sympy.evaluate(False):  # unpickling would otherwise simplify the steps
+        unpickled = cloudpickle.loads(arguments)
+    yield _checked(*unpickled)
+
+
+def _checked(
+    steps: Sequence[Step], summary: str, trusted: Sequence[str], goal: Any, given: Any
+) -> Evidence:
     sides = [side for step in steps for side in (step.left, step.right, *step.given)]
     symbols = {x.name: x for side in sides for x in getattr(side, "free_symbols", ())}
     common = [_hypothesis(each) for each in Step.read(_undecided(given), symbols)]
@@ -127,7 +149,7 @@ def counterexample(
     for combination in itertools.product(*values.values()):
         point, workings = dict(zip(values, combination, strict=True)), Workings()
         left, right = (workings.exact(side).doit() for side in sides(**point))
-        if (sign := sign_of(left - right)) in FAILING[relation] and not workings.contradicted:
+        if (sign := sign_of(left - right)) in FAILING[relation] and not workings.obstacles:
             where = ", ".join(f"{name} = {value}" for name, value in point.items())
             shown = [
                 sympy.latex(side) + ("" if side.is_Integer else rf" \approx {side.evalf(6)}")
@@ -138,7 +160,7 @@ def counterexample(
                 f"It fails at {where}, by {abs(float(left - right)):.3g}.",
                 {name: str(value) for name, value in point.items()},
                 [Formula({1: " > ", 0: " = ", -1: " < "}[sign or 0].join(shown))],
-                [f"${each}$, as sympy finds." for each in workings.unchecked],
+                workings.trusted,
             )
     return None
 

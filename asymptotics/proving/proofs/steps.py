@@ -78,7 +78,7 @@ class Step:
 
     @cached_property
     def workings(self) -> Workings:
-        return Workings()
+        return Workings([each for each in self.given if each is not sympy.true])
 
     @cached_property
     def hypotheses(self) -> list[sympy.Rel]:
@@ -109,8 +109,8 @@ class Step:
         """Why no argument could confirm it, if there is such a reason."""
         if any(side.has(sympy.nan, sympy.zoo, sympy.AccumBounds) for side in self.setting.sides):
             return "a side is undefined"
-        if self.workings.contradicted:
-            return "numbers contradict sympy's value for an integral, sum or limit in it"
+        if self.workings.obstacles:
+            return self.workings.obstacles[0]
         if not self.setting.consistent():
             return "no values were found that meet its hypotheses"
         if self.doubtful:
@@ -146,9 +146,8 @@ class Step:
         return self.setting.proof(self.facts[0].strict) if len(self.facts) == 1 else None
 
     def trusted(self) -> list[str]:
-        lines = [f"${each}$, as sympy finds." for each in self.workings.unchecked]
         unread = [f"Both sides of ${self.latex()}$ are defined."] * (self.doubtful is None)
-        return lines + unread
+        return self.workings.trusted + unread
 
     def latex(self) -> str:
         sign = {"<=": r"\le", ">=": r"\ge"}.get(self.relation, self.relation)
