@@ -1,14 +1,18 @@
 """Does the mean of a statistic settle, or grow like log log n or log n?"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.means import mean_gap
+from asymptotics.convergence.rule import Decision, decide
+from asymptotics.convergence.slopes import SlopeGap, additive_terms
+from asymptotics.convergence.tails import tail_faults
 from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Figure, Plot, Points, Table, Text
 from asymptotics.verdicts.estimate import Estimate
@@ -16,10 +20,7 @@ from asymptotics.verdicts.evidence import Result
 from asymptotics.verdicts.verdict import Verdict
 
 Scale = Callable[[ArrayLike], Array]
-LEVEL = 1e-4  # the chance that a flat mean is called growing
-CRITICAL = float(stats.norm.isf(LEVEL))
-PACE = 0.75  # of the slope, that the upper sizes must keep: a mean that levels off keeps less
-NEGLIGIBLE = 0.2  # standard deviations of Tₙ: a smaller rise over the whole range is no growth
+RESOLUTION = 0.3  # standard deviations of Tₙ: a smaller rise over the whole range is no growth
 
 
 def log_log(n: ArrayLike) -> Array:
@@ -45,14 +46,31 @@ class Growth(Result):
     def means(self) -> dict[int, Estimate]:
         return {n: Estimate.mean(t[np.isfinite(t)]) for n, t in self.samples.items()}
 
+    def _bounded(self, rival: float) -> Decision:
+        """On "the mean levels off", with a resolution of `rival` in the slope."""
+        draws = {n: t[np.isfinite(t)] for n, t in self.samples.items()}
+        curve = replace(mean_gap("", draws, 0, rival).curve, scale=self.scale)
+        obstacle, veto = tail_faults([np.abs(t - np.median(t)) for t in draws.values()], "the mean")
+        veto = f"{self.failed:,} of the replicates failed" if self.failed else veto
+        gap = SlopeGap(
+            "the slope", curve, rival, True, obstacle=obstacle, veto=veto, terms=additive_terms
+        )
+        return decide([gap])
+
+    @cached_property
+    def decision(self) -> Decision:
+        last = self.samples[max(self.samples)]
+        rise = RESOLUTION * np.std(last[np.isfinite(last)]) + np.finfo(float).tiny
+        return self._bounded(rise / np.ptp(self.scale(list(self.samples))))
+
     @property
     def grows(self) -> bool:
-        return not self.failed and self.slope.value > CRITICAL * self.standard_error
+        """The mean rises, and no term that levels off as fast as n^(−1/2) explains that."""
+        return self.decision.verdict is Verdict.REFUTED
 
     def is_flat(self, rival: float) -> bool:
-        """No growth shows, and a slope of `rival` is rejected."""
-        below = self.slope.value < rival - CRITICAL * self.standard_error
-        return not self.failed and not self.grows and below
+        """No growth shows, and a slope of `rival` is ruled out."""
+        return not self.grows and self._bounded(rival).verdict.holds
 
     def points(self, label: str, colour: int = 0) -> Points:
         """The means with their intervals, against scale(n)."""
@@ -60,16 +78,9 @@ class Growth(Result):
 
     @property
     def verdict(self) -> Verdict:
-        """On "the mean grows without bound". Support needs the pace to hold up to the last n."""
-        sizes = list(self.samples)
-        late = sizes[(len(sizes) - 1) // 2 :]
-        if self.grows and len(sizes) > 2:
-            slope = fit_growth({n: self.samples[n] for n in late}, self.scale).slope
-            return (
-                Verdict.SUPPORTED if slope.low > PACE * self.slope.value else Verdict.INCONCLUSIVE
-            )
-        rival = NEGLIGIBLE * np.std(self.samples[sizes[-1]]) / np.ptp(self.scale(sizes))
-        return Verdict.REFUTED if self.is_flat(rival) else Verdict.INCONCLUSIVE
+        """On "the mean grows without bound"."""
+        opposite = {Verdict.REFUTED: Verdict.SUPPORTED, Verdict.SUPPORTED: Verdict.REFUTED}
+        return opposite.get(self.decision.verdict, Verdict.INCONCLUSIVE)
 
     @property
     def scale_name(self) -> str:
@@ -77,10 +88,13 @@ class Growth(Result):
 
     @property
     def summary(self) -> str:
-        finding = "The mean grows" if self.grows else f"No growth shows at the {LEVEL:.2%} level"
-        if self.failed:
-            finding = f"{self.failed:,} replicate(s) failed, so nothing is decided"
-        return f"{finding}: the slope against {self.scale_name} is {self.slope}."
+        decision = self.decision
+        finding = {
+            Verdict.SUPPORTED: "The mean grows",
+            Verdict.REFUTED: f"No growth shows, and a slope of {decision.within:.2g} is ruled out",
+        }.get(self.verdict, f"Nothing is decided, as {decision.reason}")
+        slope = f"the slope against {self.scale_name} is {self.slope}"
+        return f"{finding}: {slope}, up to n = {max(self.samples):,}."
 
     def facts(self) -> dict[str, Any]:
         return {

@@ -4,23 +4,28 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import binom, fisher_exact
 
 from asymptotics.arrays import Array
+from asymptotics.convergence.means import ProportionGap
+from asymptotics.convergence.rule import decide
 from asymptotics.errors import InputError
 from asymptotics.reporting import Figure, Plot, Table
 from asymptotics.reporting.plots import Layer
 from asymptotics.verdicts.estimate import Estimate
 from asymptotics.verdicts.evidence import Evidence
-from asymptotics.verdicts.verdict import Verdict
 
-NEAR_ONE = 0.85  # support must show that the probability is above this
-ALPHA = 0.001
+RESOLUTION = 0.05  # a chance of 0.95, which is that of an ordinary test, must not pass for 1
 Events = Mapping[int, Array]
 
 
-def tends_to_one(events: Events, name: str, series: Mapping[str, Events] | None = None) -> Evidence:
-    """Decide P(event) → 1. The upper half of the sizes decides, and failures count against it.
+def tends_to_one(
+    events: Events,
+    name: str,
+    series: Mapping[str, Events] | None = None,
+    *,
+    within: float = RESOLUTION,
+) -> Evidence:
+    """Decide P(event) → 1. Failed replicates count against either verdict.
 
     Parameters
     ----------
@@ -28,6 +33,8 @@ def tends_to_one(events: Events, name: str, series: Mapping[str, Events] | None 
         {n: indicators}, with NaN for a replicate that failed; and the event in words.
     series
         Labelled events to draw, in place of these.
+    within
+        How near 1 the chance must be shown to be.
 
     Examples
     --------
@@ -41,43 +48,19 @@ def tends_to_one(events: Events, name: str, series: Mapping[str, Events] | None 
     for n, x in by_size.items():
         if not len(x) or not np.isin(x[~np.isnan(x)], (0, 1)).all():
             raise InputError(f"at n = {n}, give indicators: each 0, 1, or NaN for a failure")
-    upper = list(by_size)[len(by_size) // 2 :]
-    late = np.concatenate([by_size[n] for n in upper])
-    chance = Estimate.proportion(late == 1)
-    verdict, finding = _judge(by_size, late, chance)
-    summary = f"P({name}) is {chance} over n = {upper[0]:,} to {upper[-1]:,}{finding}."
+    decision = decide([ProportionGap.of(f"P({name})", by_size, 1, within)])
     rows = [
         (f"{n:,}", str(len(x)), str(np.isnan(x).sum()), str(Estimate.proportion(x == 1)))
         for n, x in by_size.items()
     ]
     table = Table(["n", "replicates", "failed", f"P({name})"], rows, "Clopper–Pearson intervals.")
     plot = replace(probability_plot(series or {"": by_size}), y_label=f"P({name})")
-    return Evidence(verdict, summary, {"probability": chance}, [Figure([plot]), table])
-
-
-def _judge(by_size: Events, late: Array, chance: Estimate) -> tuple[Verdict, str]:
-    *earlier, last = by_size.values()
-    rising = any(_above(last, other) < 0.05 for other in earlier)
-    falling = any(_above(other, last) < ALPHA for other in earlier)
-    # Misses that are clearly there at the last n must at least be getting rarer.
-    short = binom.cdf(np.sum(last == 1), len(last), 0.97) < ALPHA
-    stuck = falling or (short and not (earlier and _above(last, earlier[-1]) < 0.05))
-    if chance.low >= NEAR_ONE and not stuck:
-        return Verdict.SUPPORTED, ""
-    if not rising and max(by_size) >= 8 * min(by_size) and _far(late) and _far(last):
-        return Verdict.REFUTED, ", and shows no sign of rising"
-    return Verdict.INCONCLUSIVE, ": larger n or more replicates would decide"
-
-
-def _above(first: Array, second: Array) -> float:
-    """The p-value against the first chance being no higher than the second."""
-    return fisher_exact(
-        [[np.sum(x != 0), np.sum(x == 0)] for x in (first, second)], "greater"
-    ).pvalue
-
-
-def _far(events: Array) -> bool:
-    return bool(binom.cdf(np.sum(events != 0), len(events), NEAR_ONE) < ALPHA)
+    return Evidence(
+        decision.verdict,
+        f"{decision.finding}.",
+        {"probability": decision.value},
+        [Figure([plot]), table],
+    )
 
 
 def probability_plot(events: Mapping[str, Events]) -> Plot:

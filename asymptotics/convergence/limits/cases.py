@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from asymptotics.convergence.limits.check import LimitCheck
-from asymptotics.convergence.limits.trends import ERROR_RATE
 from asymptotics.reporting import Table
 from asymptotics.reporting.document import Cell
 from asymptotics.verdicts.evidence import Evidence
@@ -17,17 +16,18 @@ def judge_limits(checks: Mapping[str, LimitCheck], statistic: str, law: str) -> 
     verdict = Verdict.of_all(*(check.verdict for check in checks.values()))
     count = sum(check.verdict is verdict for check in checks.values())
     distances = {f"distance {name}": check.distances[-1] for name, check in checks.items()}
-    worst = max(checks.values(), key=lambda check: check.distances[-1].value)
     findings = {Verdict.SUPPORTED: "matches", Verdict.REFUTED: "does not tend to"}
-    summary = (
-        f"{statistic} {findings.get(verdict, 'may or may not tend to')} {law} in {count} of "
-        f"{len(checks)} settings; the largest distance is {worst.distances[-1]}, where noise "
-        f"alone can reach {worst.gaps[-1].floor():.2g}."
-    )
-    if verdict is Verdict.REFUTED:
-        summary += f" Each refutation has an error rate of {ERROR_RATE:.1%}."
-    elif tails := [f"{name}: {check.tail}" for name, check in checks.items() if check.tail]:
-        summary += f" The tails are wrong at the last n in {len(tails)}, as in {tails[0]}."
+    name, first = next((name, c) for name, c in checks.items() if c.verdict is verdict)
+    finding = findings.get(verdict, "may or may not tend to")
+    summary = f"{statistic} {finding} {law} in {count} of {len(checks)} settings"
+    if verdict.holds:
+        within, reach = (
+            max(c.within for c in checks.values()),
+            min(c.sizes[-1] for c in checks.values()),
+        )
+        summary += f", each to within {within:.0%} in variance and up to n = {reach:,} or beyond."
+    else:
+        summary += f". In {name}, {first.decision.finding}."
     header = ["setting", "verdict", "last n", "distance", "size of the law's 5% test", "failed"]
     rows = [_row(name, check) for name, check in checks.items()]
     return Evidence(verdict, summary, distances, [Table(header, rows)])

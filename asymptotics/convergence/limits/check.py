@@ -1,17 +1,19 @@
 """Test a claimed limit law: Tₙ → law in distribution."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.laws import Discrepancy, Law, as_law
-from asymptotics.convergence.limits import trends as limit_trends
-from asymptotics.convergence.limits.tails import Tail, region, wrong_tail
-from asymptotics.convergence.limits.trends import Gap, Trend
+from asymptotics.convergence.limits.distances import Distance, movements
+from asymptotics.convergence.limits.gaps import law_gaps
+from asymptotics.convergence.limits.joint import joint_gaps, joint_law, lengths
+from asymptotics.convergence.rule import Decision, decide
 from asymptotics.errors import InputError
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Points, Table
 from asymptotics.studies import seeds
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LEVEL = 0.05
+RESOLUTION = 0.1  # a variance wrong by this turns a 5% test into a 6% one
 QQ_LEVELS = np.concatenate([[0.01], np.linspace(0.025, 0.975, 39), [0.99]])
 HEAD_ROOM = 1.3  # for the legend
 REFERENCE_DRAWS = 20  # draws from a sampler, for each replicate of the statistic
@@ -32,21 +35,51 @@ REFERENCE_DRAWS = 20  # draws from a sampler, for each replicate of the statisti
 class LimitCheck(Result):
     """A statistic at each of `sizes` against a law. Failed replicates are NaN in `samples`.
 
-    `tail` is a tail probability that is clearly wrong at the last n. If the law is refuted, the
-    distance has not fallen since n = `since`.
+    `gaps` are its distances from the law. A vector is shown by its squared Mahalanobis length.
     """
 
     heading = "Does the statistic tend to the law?"
 
-    verdict: Verdict
-    trend: Trend
+    decision: Decision
     name: str
     law: Law
     samples: Mapping[int, Array]
-    gaps: tuple[Gap, ...]
-    metric: str
-    tail: Tail | None
-    since: int | None
+    within: float
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.decision.verdict
+
+    @cached_property
+    def _discrepancy(self) -> Discrepancy:
+        return Discrepancy.against(self.law)
+
+    @property
+    def metric(self) -> str:
+        return "Lévy" if self._discrepancy.slack else "Kolmogorov"
+
+    @cached_property
+    def gaps(self) -> tuple[Distance, ...]:
+        return tuple(Distance.of(sample, self._discrepancy) for sample in self.samples.values())
+
+    @property
+    def trend(self) -> str:
+        """The verdict, with the way that the quantiles are moving."""
+        shift = movements(self.sizes, self._finished(), self.law)[0]
+        if self.verdict is Verdict.REFUTED:
+            away = replace(shift, curve=replace(shift.curve, y=-shift.curve.y))
+            return "drifting" if away.falls(self.decision.since) else "stalled"
+        if self.verdict.holds and self.gaps[-1].distance <= self.gaps[-1].floor():
+            return "arrived"
+        return "approaching" if shift.falls(self.sizes[0]) else "unclear"
+
+    @property
+    def tail(self) -> str | None:
+        """What is wrong with the size of the law's 5% test, if that keeps it from support."""
+        size, nominal = self.true_size[-1], self._nominal_size
+        if self.verdict.holds or abs(size.value - nominal) <= size.high - size.low:
+            return None
+        return f"the statistic is {self._region} with chance {size}, not the law's {nominal:.2g}"
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -59,9 +92,25 @@ class LimitCheck(Result):
 
     @property
     def acceptance(self) -> tuple[float, float]:
-        """Where the law's 5% test accepts: it is two-sided unless the law is non-negative."""
-        least, low, high, upper = self.law.quantile([1e-6, LEVEL / 2, 1 - LEVEL / 2, 1 - LEVEL])
+        """Where the law's 5% test accepts: above 0.05 for a p-value, below the upper quantile for
+        any other non-negative law, and otherwise between two."""
+        levels = np.array([1e-4, LEVEL / 2, LEVEL, 1 - LEVEL, 1 - LEVEL / 2])
+        least, low, lower, upper, high = quantiles = self.law.quantile(levels)
+        if np.allclose(quantiles, levels):
+            return lower, np.inf
         return (-np.inf, upper) if least >= 0 else (low, high)
+
+    @property
+    def _nominal_size(self) -> float:
+        low, high = self.acceptance
+        below = self.law.cdf(np.nextafter(low, -np.inf)) if low > -np.inf else 0
+        return float(below + (1 - self.law.cdf(high) if high < np.inf else 0))
+
+    @property
+    def _region(self) -> str:
+        low, high = (f"{end:.4g}".replace("-", "−") for end in self.acceptance)
+        one_sided = f"above {high}" if low == "−inf" else f"below {low}"
+        return one_sided if "inf" in low + high else f"outside [{low}, {high}]"
 
     @property
     def true_size(self) -> tuple[Estimate, ...]:
@@ -71,41 +120,16 @@ class LimitCheck(Result):
 
     @property
     def summary(self) -> str:
-        where = f"At n = {self.sizes[-1]:,} the distance to {self.name} is {self.distances[-1]}"
-        failed = sum(int(np.isnan(sample).sum()) for sample in self.samples.values())
-        finding = self._refutation(self.since) if self.since is not None else self._finding()
-        return f"{where}, {finding}" + (f" ({failed} replicates failed)." if failed else ".")
-
-    def _refutation(self, since: int) -> str:
-        p = self.gaps[-1].p_value
-        chance = "p < 0.0001" if p < 1e-4 else f"p = {p:.4f}"
-        trend = "it has stopped falling" if self.trend == "stalled" else "the statistic is drifting"
-        return (
-            f"not 0 ({chance}). It was {self.distances[self.sizes.index(since)]} at n = {since:,}, "
-            f"and {trend}: even a fall as slow as 1/log n is rejected, at an error rate of "
-            f"{limit_trends.ERROR_RATE:.1%}" + (f". In the tails, {self.tail}" if self.tail else "")
-        )
-
-    def _finding(self) -> str:
-        last = self.gaps[-1]
-        if not self.verdict.holds and last.failed > limit_trends.CLOSE / 2:
-            return "but too many replicates failed to decide"
-        if self.tail:
-            return (
-                f"{'but' if last.distance <= last.floor() else 'and'} the tails are wrong, at an "
-                f"error rate of {limit_trends.ALPHA:.1%}: {self.tail}. Either the law is wrong, "
-                "or its tails need a larger n"
-                + (" (the distance has been falling)" if self.trend == "approaching" else "")
-            )
-        if self.trend == "arrived":
-            return f"within the noise floor of {last.floor():.3f}"
-        if self.verdict.holds:
-            return "small and still falling"
-        if self.trend == "approaching":
-            return "and has been falling: larger n would show whether it vanishes"
-        if last.distance <= last.floor():
-            return "but so few replicates could hide a wrong law: use 400 or more"
-        return "above the noise: a wider range of n would show whether it falls"
+        decision, failed = self.decision, sum(np.isnan(x).sum() for x in self.samples.values())
+        finding = {
+            Verdict.SUPPORTED: f"It matches {self.name} {decision.sizes}: its variance to within "
+            f"{self.within:.0%}, and its mean and probabilities to {self.within:g} "
+            "standard deviations",
+            Verdict.REFUTED: f"It does not tend to {self.name}: {decision.finding}",
+        }.get(self.verdict, f"It may or may not tend to {self.name}: {decision.finding}")
+        if self.verdict.holds and not decision.gap.negligible:  # a point mass
+            finding = f"It matches {self.name}: {decision.finding}"
+        return finding + (f" ({failed} replicates failed)." if failed else ".")
 
     def qq_plot(self) -> Plot:
         limit, finished = self.law.quantile(QQ_LEVELS), self._finished()
@@ -150,7 +174,7 @@ class LimitCheck(Result):
         caption = (
             f"{self.metric} distance. An exact law exceeds the noise floor once in 1,000. "
             "The interval already allows for noise, so compare it with 0, not with the floor. "
-            f"The 5% test rejects {region(*self.acceptance)}."
+            f"The 5% test rejects {self._region}."
         )
         numbers = {"trend": self.trend, "distance": self.distances[-1], "true_size": sizes[-1]}
         details: list[Block] = [self.figure(), Table(header, rows, caption)]
@@ -166,7 +190,15 @@ class LimitCheck(Result):
         return {name: getattr(self, name) for name in ("trend", "sizes", "distances", "true_size")}
 
 
-def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law") -> LimitCheck:
+def compare_to_law(
+    samples: Mapping[int, Any],
+    law: Any,
+    *,
+    name: str = "the law",
+    within: float = RESOLUTION,
+    names: Sequence[str] = (),
+    share: float = 1.0,
+) -> LimitCheck:
     """Decide Tₙ → law in distribution, from draws of Tₙ that you already have.
 
     Parameters
@@ -174,7 +206,12 @@ def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law
     samples
         {n: draws}, with NaN for a replicate that failed.
     law, name
-        A scipy law, a `mixture` or reference draws; and what the summary calls it.
+        A scipy law, a `mixture` or reference draws; and what the summary calls it. For a
+        vector: a multivariate scipy law, or reference draws in rows.
+    within
+        The resolution: a share of the variance, and standard deviations for the rest.
+    names, share
+        What to call the statistic or its coordinates; and the share of the error rates to spend.
 
     Examples
     --------
@@ -184,22 +221,23 @@ def compare_to_law(samples: Mapping[int, Any], law: Any, *, name: str = "the law
     >>> compare_to_law(draws, stats.expon()).verdict
     'supported'
     """
-    limit = as_law(law)
     if not isinstance(samples, Mapping) or not samples:
         raise InputError("give draws of the statistic at one n or more, as {n: draws}")
-    draws = {n: np.asarray(samples[n], dtype=float).ravel() for n in sorted(samples)}
+    joint = joint_law(law)
+    shape = (-1,) if joint is None else (-1, len(joint[0]))
+    if joint is not None and any(np.shape(x)[1:] != shape[1:] for x in samples.values()):
+        raise InputError(f"for this law, each draw must be a row of {shape[1]} numbers")
+    draws = {n: np.asarray(samples[n], dtype=float).reshape(shape) for n in sorted(samples)}
     for n, sample in draws.items():
         if np.isnan(sample).all():
             raise InputError(f"every replicate failed at n = {n}")
-    discrepancy, quantiles = Discrepancy.against(limit), limit.quantile(limit_trends.LEVELS)
-    gaps = [Gap.of(n, sample, discrepancy, quantiles) for n, sample in draws.items()]
-    metric = "Lévy" if discrepancy.slack else "Kolmogorov"
-    verdict, trend, since = limit_trends.judge(gaps)
-    last, *earlier = (draws[n][~np.isnan(draws[n])] for n in sorted(draws, reverse=True)[:2])
-    tail = wrong_tail(last, limit, *earlier)
-    if tail and verdict.holds:
-        verdict = Verdict.INCONCLUSIVE
-    return LimitCheck(verdict, trend, name, limit, draws, tuple(gaps), metric, tail, since)
+    if joint is None:
+        limit = as_law(law)
+        gaps = law_gaps(draws, limit, within, names[0] if names else "the statistic")
+    else:
+        gaps = joint_gaps(draws, joint, within, names or [f"T{k + 1}" for k in range(shape[1])])
+        draws, limit = lengths(draws, joint)
+    return LimitCheck(decide(gaps, share), name, limit, draws, within)
 
 
 def check_limit(
@@ -210,6 +248,7 @@ def check_limit(
     *,
     seed: int = 0,
     name: str = "the law",
+    within: float = RESOLUTION,
     **options: Any,
 ) -> LimitCheck:
     """Decide Tₙ → law in distribution, by simulating Tₙ = statistic(n, rng).
@@ -221,8 +260,8 @@ def check_limit(
     law
         A scipy law, a `mixture`, an array of draws, or a sampler: a function of (rng, size) that
         returns an array, or of rng alone that returns one draw.
-    name
-        What the summary calls the law.
+    name, within
+        What the summary calls the law; and the resolution, as in `compare_to_law`.
 
     Examples
     --------
@@ -234,17 +273,22 @@ def check_limit(
 
     law = law.__self__ if getattr(law, "__name__", "") == "rvs" else law
     sampler = callable(law) and not hasattr(law, "cdf")
-    limit = None if sampler else as_law(law)
+    joint = None if sampler else joint_law(law)
+    limit = law if sampler or joint else as_law(law)
     study = sweep(statistic, n, reps, seed=seed, **options)
     failed = study.frame.groupby("n")["failure"].agg(lambda column: column.notna().all())
     if failed.any():
         cause = study.failures["failure"].iloc[0].splitlines()[-1]
         raise InputError(f"the statistic failed every time at n = {failed.idxmax()}: {cause}")
-    if len(study.columns) != 1:
-        raise InputError(f"the statistic must return one number, not {list(study.columns)}")
-    samples = study.samples(study.columns[0])
-    size = REFERENCE_DRAWS * max(len(sample) for sample in samples.values())
-    return compare_to_law(samples, limit or _draws(law, max(size, 10_000), seed), name=name)
+    width = len(joint[0]) if joint else 1
+    if len(study.columns) != width:
+        wanted = "one number" if width == 1 else f"{width} numbers"
+        raise InputError(f"the statistic must return {wanted}, not {list(study.columns)}")
+    columns = [study.samples(column) for column in study.columns]
+    samples = {n: np.column_stack([column[n] for column in columns]) for n in columns[0]}
+    size = max(REFERENCE_DRAWS * max(map(len, samples.values())), 10_000)
+    limit, names = _draws(law, size, seed) if sampler else limit, study.columns * (width > 1)
+    return compare_to_law(samples, limit, name=name, within=within, names=names)
 
 
 def _draws(sampler: Callable[..., Any], size: int, seed: int) -> Array:

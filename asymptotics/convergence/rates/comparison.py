@@ -1,20 +1,21 @@
-"""Does the curve agree with a claimed rate g(n)? Everything is read from log(error / g(n))."""
+"""Does the curve agree with a claimed rate g(n)? The gap is the slope of log(error / g(n))."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from asymptotics.convergence.rates.curve import Contrast, Curve
-from asymptotics.convergence.rates.limit import MISFIT, limiting_slope
+from asymptotics.convergence.curve import Curve
 from asymptotics.convergence.rates.theory import Theory
+from asymptotics.convergence.rule import Decision, Watched, decide
+from asymptotics.convergence.slopes import SLOW_TERM, SlopeGap
 from asymptotics.reporting.document import Block, Described, Text, literal
 from asymptotics.verdicts.estimate import Estimate
 from asymptotics.verdicts.verdict import Verdict
 
-ALLOWANCE = np.log(1.3)  # what unseen lower-order terms may do to log(error / g) over the range
-RESOLUTION = 0.15  # support must rule out an exponent wrong by this much
-TOLERANCE = 0.01  # exponents this close are the same
-MIN_RANGE = 8  # the least ratio of largest to smallest n that can support a rate
+RESOLUTION = 0.15  # of an exponent: the usual rivals, such as 1/3 and 1/2, are further apart
+SEPARATION = 3.9  # standard errors at which a gap is refuted nine times in ten
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Comparison(Described):
     reason: str
     slope: float
     gap: Estimate
+    decision: Decision = field(repr=False)
 
     def describe(self) -> list[Block]:
         finding = (
@@ -34,73 +36,39 @@ class Comparison(Described):
         return [Text(f"{self.verdict.capitalize()}. {finding}", self.verdict.tone)]
 
 
-def compare(curve: Curve, theory: Theory) -> Comparison:
+def compare(
+    curve: Curve,
+    theory: Theory,
+    within: float = RESOLUTION,
+    watched: Sequence[Watched] = (),
+    obstacle: str = "",
+    veto: str = "",
+    share: float = 1.0,
+) -> Comparison:
     order = theory.log(curve.n)
     ratio = replace(curve, y=curve.y - order)
-    gap = ratio.contrast(curve.slope_weights())
-    verdict, reason = _judge(ratio, gap, theory.upper_bound)
-    return Comparison(theory, verdict, reason, float(curve.slope_weights() @ order), gap.estimate())
+    if theory.upper_bound and not veto:  # noise that is overtaking a transient may fall too slowly
+        late = curve.n[curve.start_of_last(3 / 4)]
+        veto = next((f"{w.change}, so larger n is needed" for w in watched if w.falls(late)), "")
+    gap = SlopeGap("the exponent", ratio, within, theory.upper_bound, 0, watched, obstacle, veto)
+    decision, slope = decide([gap], share), float(curve.slope_weights() @ order)
+    estimate = gap.pooled(0).estimate()
+    return Comparison(theory, decision.verdict, _reason(decision), slope, estimate, decision)
 
 
-def _judge(ratio: Curve, gap: Contrast, bound: bool) -> tuple[Verdict, str]:
-    margin = ALLOWANCE / np.ptp(ratio.x)
-    tail = ratio.contrast(ratio.slope_weights(ratio.middle))
-    bend = ratio.contrast(ratio.polynomials[2])
-    bend = replace(bend, error=np.hypot(bend.error, MISFIT))
-    closing = -np.sign(gap.value) * bend.value > bend.radius(0.98)
-    bent = abs(bend.value) > bend.radius(0.999)
-
-    def excess(value: float) -> float:
-        return value if bound else abs(value)
-
-    def beyond(c: Contrast) -> bool:
-        return excess(c.value) > max(margin + c.radius(0.98), c.radius(0.9975))
-
-    def resolved(c: Contrast) -> bool:
-        wide = ratio.n[-1] >= MIN_RANGE * ratio.n[0]
-        return wide and excess(c.value) + c.radius(0.975) <= RESOLUTION
-
-    def missed(limit: Estimate) -> float:
-        return limit.low if bound else max(limit.low, -limit.high)
-
-    def pace(c: Contrast) -> str:
-        return "more slowly" if c.value > 0 else "faster"
-
-    if beyond(gap) and not closing:
-        return Verdict.REFUTED, f"the error falls {pace(gap)}, with no sign that the gap closes"
-    # A gap that closes fast, and is not slowing down, may well close just beyond the data.
-    cubic = ratio.contrast(ratio.polynomials[min(3, len(ratio.n) - 1)])
-    slowing = -np.sign(bend.value) * cubic.value > cubic.radius(0.95)
-    closing_fast = (
-        closing and not slowing and 0 < tail.value / (gap.value - tail.value or np.inf) < 8
-    )
-    if beyond(tail) and not closing_fast and missed(limiting_slope(ratio, 0.995)) > margin:
-        return Verdict.REFUTED, f"the error falls {pace(tail)}, even allowing a lower-order term"
-    agrees = excess(gap.value) <= TOLERANCE + 1.6 * gap.radius(0.975)
-    if agrees and resolved(gap) and not bent:
-        within = np.ceil(100 * (abs(gap.value) + gap.radius(0.975))) / 100 or 0.01
-        agreement = f"the slopes agree to within {within:.2f}"
-        return Verdict.SUPPORTED, "the error falls at least as fast" if bound else agreement
-    last = ratio.contrast(ratio.slope_weights(ratio.start_of_last(1 / 4)))
-    diverging = excess(last.value) > TOLERANCE + last.radius(0.95)
-    returning = not diverging or (closing and last.value * gap.value > 0)
-    if (
-        (bent or closing)
-        and returning
-        and resolved(tail)
-        and missed(limiting_slope(ratio)) <= TOLERANCE
-    ):
-        consistent = "the error falls at least as fast, in the limit too"
-        bending = "the curve bends, but its limiting slope is consistent with it"
-        return Verdict.SUPPORTED, consistent if bound and agrees else bending
-    if bent or closing:
-        return Verdict.INCONCLUSIVE, "the slope is still changing, so larger n is needed"
-    if agrees:
-        return Verdict.INCONCLUSIVE, "deciding needs more replicates or a wider range of n"
-    return Verdict.INCONCLUSIVE, (
-        f"the error falls {pace(gap)}, but a lower-order term could explain that, "
-        "so larger n is needed"
-    )
+def _reason(decision: Decision) -> str:
+    sizes, pace = decision.sizes, "more slowly" if decision.estimate.value > 0 else "faster"
+    if decision.verdict is Verdict.REFUTED:
+        return f"the error falls {pace} {sizes}, and no lower-order term explains that"
+    if decision.verdict is Verdict.INCONCLUSIVE:
+        off = decision.lack == "sizes" and decision.estimate.low * decision.estimate.high > 0
+        return f"the error falls {pace}, but " * off + decision.reason
+    within = f"to within {max(math.ceil(100 * decision.within), 1) / 100:.2f} in the exponent"
+    if decision.gap.bound:
+        finding = "the error falls at least as fast" + f", {within}," * (decision.within > 0)
+    else:
+        finding = f"the orders agree {within}"
+    return f"{finding} {sizes}; the constant was not tested"
 
 
 def separating_size(curve: Curve, first: Theory, second: Theory) -> float:
@@ -114,7 +82,7 @@ def separating_size(curve: Curve, first: Theory, second: Theory) -> float:
         with np.errstate(all="ignore"):
             difference = np.log(first.order(n) / second.order(n) + 0 * n)
         x = np.log(n) - np.log(n).mean()
-        needed = ALLOWANCE / np.ptp(x) + 3.6 * error * (span / np.ptp(x)) ** 1.5
+        needed = np.log1p(SLOW_TERM) / np.ptp(x) + SEPARATION * error * (span / np.ptp(x)) ** 1.5
         if abs(x @ difference / (x @ x)) >= needed:
             return float(top)
     return np.inf

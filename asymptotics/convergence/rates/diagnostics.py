@@ -7,14 +7,19 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from asymptotics.convergence.rates.curve import Curve
+from asymptotics.convergence.curve import Curve
 from asymptotics.convergence.rates.samples import MARKED, Samples, Statistic
+from asymptotics.convergence.rule import Watched
+from asymptotics.convergence.tails import tail_faults
 from asymptotics.tables.columns import place
 from asymptotics.verdicts.estimate import Estimate
 
 OUTLIER = 50  # times the upper quartile at its n
 MATERIAL = 0.15  # a smaller change of slope is not worth a warning
 WINDOWS = 8
+SHAPE_REPLICATES = 10  # fewer show no shape
+SHAPE_CHANGE = 0.2  # in the log of the relative spread: less moves no slope that could be resolved
+COPIES_READ = 1000
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Concern:
     message: str
     veto: str = ""
     counted: bool = False  # whether a count of the failures tells as much
+    obstacle: str = ""  # why it rules out a refutation, if it does
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,48 @@ def concerns(samples: Samples, curve: Curve, statistic: Statistic) -> Iterator[C
             "Neighbouring sizes scatter together, as when one run is followed along n.",
             "one run cannot show its own Monte Carlo error, so replicate it",
         )
+    yield from _copies(samples)
+    if statistic.level is None:
+        cells = [cell**statistic.power for cell in samples.cells]
+        obstacle, veto = tail_faults(cells, f"the {statistic.name}")
+        if obstacle or veto:
+            message = "A few large errors weigh heavily on the mean: try the median too."
+            yield Concern(message, veto, obstacle=obstacle)
     yield from _unstable(curve)
+
+
+def shape(samples: Samples) -> list[Watched]:
+    """How concentrated the errors are, which falls as noise overtakes a transient."""
+    n, cells = np.unique(samples.finished["n"]), samples.cells
+    usable = [k for k, cell in enumerate(cells) if len(cell) >= SHAPE_REPLICATES and np.ptp(cell)]
+    if len(usable) < 2:
+        return []
+    deviations = [np.abs(cells[k] / cells[k].mean() - 1) for k in usable]
+    values = [-np.log(each.mean()) for each in deviations]
+    # The influence of a draw on log(mean deviation / mean).
+    influences = [
+        d / d.mean()
+        + (cells[k] / cells[k].mean() - 1)
+        * (np.sign(cells[k].mean() - cells[k]).mean() / d.mean() - 1)
+        for k, d in zip(usable, deviations, strict=True)
+    ]
+    variances, counts = [x.var(ddof=1) / len(x) for x in influences], [*map(len, influences)]
+    curve = Curve.independent(n[usable], values, variances, counts)
+    return [Watched(curve, "the errors are still changing shape", SHAPE_CHANGE)]
+
+
+def _copies(samples: Samples) -> Iterator[Concern]:
+    """Ties at one n may be a lattice. Whole replicates that repeat at every n are copies."""
+    cells = [cell for cell in samples.cells if len(cell) > 1]
+    if len(cells) < 3:
+        return
+    table = np.array([cell[: min(min(map(len, cells)), COPIES_READ)] for cell in cells])
+    distinct = np.unique(table, axis=1).shape[1]
+    if distinct <= table.shape[1] / 2 and np.median([len(set(row)) for row in table]) == distinct:
+        yield Concern(
+            f"Only {distinct:,} of {table.shape[1]:,} replicates differ: were the seeds the same?",
+            "the replicates are copies of each other, so their Monte Carlo error is unknown",
+        )
 
 
 def _failures(samples: Samples, statistic: Statistic) -> Iterator[Concern]:

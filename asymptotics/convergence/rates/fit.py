@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.convergence.rates import diagnostics, files, groups, tables
-from asymptotics.convergence.rates.curve import Curve
+from asymptotics.convergence.rates.comparison import RESOLUTION
+from asymptotics.convergence.rates.curve import error_curve
 from asymptotics.convergence.rates.result import Rate, Rates
 from asymptotics.convergence.rates.samples import Samples, Statistic
 from asymptotics.convergence.rates.theory import as_theory
@@ -30,6 +31,7 @@ def fit_rate(
     standard_error: Any = None,
     data: Any = None,
     theory: Any = None,
+    within: float = RESOLUTION,
     candidates: Iterable[Any] | None = None,
     statistic: str | float = "mean",
     n_min: float | None = None,
@@ -53,6 +55,8 @@ def fit_rate(
         What labels the seeds; and the errors' own errors, in a summary with one row a size.
     theory
         An exact order such as "n^-1/2", or a bound such as "O(sqrt(log(n)/n))".
+    within
+        The error in the exponent that support must rule out.
     candidates
         Rates to compare, in place of the usual ones.
     statistic
@@ -85,7 +89,7 @@ def fit_rate(
         rows, column = tables.from_table(frame, n, error, replicate, standard_error, pool)
     samples = Samples.checked(rows, column).within(n_min, n_max)
     rng = seeds.generator(seeds.derive(seed, "bootstrap"))
-    curve = Curve.of(samples, summary, rng)
+    curve = error_curve(samples, summary, rng)
     found = [*diagnostics.concerns(samples, curve, summary)]
     found += diagnostics.disagreement(samples, curve, rng)
     usual = [text for text in CANDIDATES if "log" not in text or curve.n[0] > 1]
@@ -95,7 +99,7 @@ def fit_rate(
         order = claimed.log(curve.n)
         known = any(np.ptp(order - other) < 1e-9 for other in orders)
         rivals += () if known or claimed.upper_bound or candidates is not None else (claimed,)
-    rate = Rate(samples, summary, curve, tuple(found), claimed, rivals, name or column)
+    rate = Rate(samples, summary, curve, tuple(found), claimed, rivals, name or column, within)
     return rate if data is None else replace(rate, notes=_notes(frame, [rate]))
 
 

@@ -1,21 +1,22 @@
 """The log-log regression of an error on n, and all that can be read from it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from asymptotics.convergence.curve import Contrast, Curve
 from asymptotics.convergence.rates import diagnostics
-from asymptotics.convergence.rates.comparison import Comparison, compare
-from asymptotics.convergence.rates.curve import Contrast, Curve
+from asymptotics.convergence.rates.comparison import RESOLUTION, Comparison, compare
 from asymptotics.convergence.rates.diagnostics import Concern, Window
 from asymptotics.convergence.rates.groups import Labels, Levels
 from asymptotics.convergence.rates.limit import limiting_slope
 from asymptotics.convergence.rates.samples import Samples, Statistic
 from asymptotics.convergence.rates.theory import Theory, as_theory
+from asymptotics.convergence.rule import Watched
 from asymptotics.verdicts.estimate import Estimate
 from asymptotics.verdicts.verdict import Verdict
 
@@ -31,6 +32,7 @@ class Regression:
     theory: Theory | None = None
     rivals: tuple[Theory, ...] = ()
     name: str = "error"
+    within: float = RESOLUTION
     notes: tuple[str, ...] = ()  # on the rows of a file that were not used
 
     @cached_property
@@ -69,13 +71,17 @@ class Regression:
     def comparison(self) -> Comparison | None:
         return self.compare(self.theory) if self.theory else None
 
-    def compare(self, theory: Any) -> Comparison:
-        """The verdict on any rate, from the same data."""
-        comparison = compare(self.curve, as_theory(theory))
+    def compare(self, theory: Any, share: float = 1.0) -> Comparison:
+        """The verdict on any rate, from the same data, with this `share` of the error rates."""
         veto = next((concern.veto for concern in self.concerns if concern.veto), "")
-        return (
-            replace(comparison, verdict=Verdict.INCONCLUSIVE, reason=veto) if veto else comparison
+        obstacle = next((concern.obstacle for concern in self.concerns if concern.obstacle), "")
+        return compare(
+            self.curve, as_theory(theory), self.within, self._shape, obstacle, veto, share
         )
+
+    @cached_property
+    def _shape(self) -> list[Watched]:
+        return diagnostics.shape(self.samples)
 
     @cached_property
     def candidates(self) -> tuple[Comparison, ...]:

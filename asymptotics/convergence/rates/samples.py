@@ -87,6 +87,12 @@ class Samples:
     def finished(self) -> pd.DataFrame:
         return self.rows[np.isfinite(self.rows["error"])]
 
+    @cached_property
+    def cells(self) -> list[Array]:
+        """The finished errors at each n, in units of the largest."""
+        errors, starts = self.finished["error"].to_numpy(), np.diff(self.finished["n"].to_numpy())
+        return np.split(errors / (errors.max() or 1), np.flatnonzero(starts) + 1)
+
     def by_replicate(self) -> Array | None:
         """Errors as (size, replicate), if the same seeds may have served at every n.
 

@@ -1,0 +1,223 @@
+"""How a simulation reaches a verdict: one rule for rates, constants, probabilities and laws.
+
+A statement reduces to gaps, which must tend to 0 as n grows. It is supported if each is shown to
+lie within its resolution, and refuted if one is shown to be off and settled.
+"""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtri
+
+from asymptotics.convergence.curve import Contrast, Curve
+from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.verdict import Verdict
+
+FALSE_SUPPORT = 0.02  # the chance of supporting a gap that is exactly at its resolution
+FALSE_REFUTATION = 0.01  # the chance of refuting the hardest true statement that the rule allows
+FALSE_DOUBT = 0.04  # the chance of withholding support from an exact statement, as seeming to drift
+FALSE_MOVEMENT = 0.01  # the chance of taking one settled quantity for one that is still changing
+CLOSING = 0.1  # a gap that is not 0 must be closing at this level, to be supported
+MISSED_SUPPORT = 0.005  # sizes are pooled until an exact statement would fail as seldom as this
+NEGLIGIBLE = 0.1  # of the resolution: enough replicates find so small a gap in any true statement
+SETTLED = 0.15  # a gap that closes by less than this share over a window has settled
+LEAST_SPAN = 4  # the ratio of sizes over which a gap can be seen to have settled
+
+Lack = Literal["", "replicates", "sizes", "validity"]
+
+
+@dataclass(frozen=True)
+class Watched:
+    """A quantity that falls while the statistic is still changing, by more than `tolerance`."""
+
+    curve: Curve
+    change: str
+    tolerance: float = 0.0
+    share: float = 0.0  # a tolerance in proportion to its size
+
+    def falls(self, since: float) -> bool:
+        """From any size of the window, or else from the one before it, to the last."""
+        curve, count = self.curve, len(self.curve.n)
+        first = max(min(int(np.searchsorted(curve.n, since)), count - 2), 0)
+        for k in sorted({first, (first + count - 1) // 2, count - 2} - {-1, count - 1}):
+            fall = curve.contrast(curve.mean_weights(k, k + 1) - curve.mean_weights(count - 1))
+            trifle = self.tolerance + self.share * abs(curve.y[k])
+            if fall.value > max(fall.radius(1 - FALSE_MOVEMENT), trifle):
+                return True
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """A curve that must tend to 0, or for a `bound`, to 0 or less.
+
+    `slack` is what failed replicates could add to it. An `obstacle` rules out a refutation and a
+    `veto` any verdict; each is the reason in words.
+    """
+
+    name: str
+    curve: Curve
+    resolution: float
+    bound: bool = False
+    slack: float = 0.0
+    watched: Sequence[Watched] = ()
+    obstacle: str = ""
+    veto: str = ""
+    target: float = 0.0  # the claimed limit of what `name` says, from which the curve is measured
+    negligible: float = NEGLIGIBLE
+
+    def pooled(self, start: int, stop: int | None = None) -> Contrast:
+        """The gap over sizes[start:stop]."""
+        return self.curve.contrast(self.curve.mean_weights(start, stop))
+
+    def interval(self, start: int, tail: float) -> tuple[float, float]:
+        gap = self.pooled(start)
+        radius = gap.radius(1 - tail) + self.slack
+        return gap.value - radius, gap.value + radius
+
+    def design_error(self, start: int) -> float:
+        """The standard error that chooses a window, which must not depend on the gap seen."""
+        return self.pooled(start).error
+
+    def close_windows(self) -> Sequence[int]:
+        """Where a window that shows closeness may start, the latest first."""
+        return range(len(self.curve.n) - 1, (len(self.curve.n) - 1) // 2 - 1, -1)
+
+    def settled_windows(self) -> Sequence[int]:
+        """Where a window that shows a settled gap may start: near, halfway and far."""
+        starts = np.flatnonzero(LEAST_SPAN * self.curve.n <= self.curve.n[-1])
+        return sorted({*starts[:1], *starts[len(starts) // 2 :][:1], *starts[-1:]}, reverse=True)
+
+    def closing(self, start: int) -> tuple[Contrast, Contrast]:
+        """The gap early in the window less the gap late in it; and the early gap."""
+        half = (start + len(self.curve.n)) // 2
+        early, late = self.curve.mean_weights(start, half), self.curve.mean_weights(half)
+        return self.curve.contrast(early - late), self.curve.contrast(early)
+
+    def recent(self, start: int, tail: float) -> list[tuple[Contrast, float]]:
+        """What would show a drift at the largest sizes, each with its share of the `tail`."""
+        return [(self.pooled(start), tail)]
+
+    def persists(self, start: int, tail: float) -> bool:
+        """No term that vanishes explains it, even one as slow as 1/log n."""
+        curve, half = self.curve, (start + len(self.curve.n) + 1) // 2
+        early, late = curve.mean_weights(start, half), curve.mean_weights(half)
+        slowest = 1 / np.log(curve.n + 1)
+        lag = curve.contrast(late - early * (late @ slowest) / (early @ slowest))
+        return np.sign(late @ curve.y) * lag.value > lag.radius(1 - tail) + 2 * self.slack
+
+    def excess(self, low: float, high: float) -> tuple[float, float]:
+        """The least and the most by which a gap in [low, high] breaks the statement."""
+        if self.bound:
+            return low, high
+        return max(low, -high, 0), max(high, -low)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`gap` is the one that decided, or that could not be; it is `estimate` from n = `since`.
+
+    `within` is how close to 0 it was shown to be, and `lack` says what would decide.
+    """
+
+    verdict: Verdict
+    gap: Gap = field(repr=False)
+    estimate: Estimate
+    since: float
+    within: float
+    reason: str = ""
+    lack: Lack = ""
+
+    @property
+    def sizes(self) -> str:
+        first, last = (f"{n:,.10g}" for n in (self.since, self.gap.curve.n[-1]))
+        return f"at n = {last}" if first == last else f"from n = {first} to {last}"
+
+    @property
+    def value(self) -> Estimate:
+        """Of what the gap names."""
+        return Estimate(*(x + self.gap.target for x in astuple(self.estimate)))
+
+    @property
+    def finding(self) -> str:
+        """For a gap between a number and its limit."""
+        seen, target = f"{self.gap.name} is {self.value} {self.sizes}", f"{self.gap.target:.4g}"
+        if self.verdict is Verdict.REFUTED:
+            return f"{seen}, not {target}, and is not closing on it even as slowly as 1/log n"
+        if self.verdict is Verdict.SUPPORTED:
+            return f"{seen}, which is {target} to within {self.within:.2g}"
+        return f"{seen}, against {target}: {self.reason}"
+
+
+def decide(gaps: Sequence[Gap], share: float = 1.0) -> Decision:
+    """The verdict on all the gaps together, with this `share` of the error rates."""
+    for gap in gaps:
+        if gap.veto:
+            return _decision(Verdict.INCONCLUSIVE, gap, 0, share, gap.veto, "validity")
+    refutations = [found for gap in gaps if (found := _refutation(gap, share, len(gaps)))]
+    if refutations:
+        return refutations[0]
+    found = [_support(gap, share, len(gaps)) for gap in gaps]
+    order: tuple[Lack, ...] = ("", "replicates", "sizes", "validity")
+    return max(found, key=lambda one: (order.index(one.lack), one.within / one.gap.resolution))
+
+
+def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
+    windows = [] if gap.obstacle else gap.settled_windows()
+    for start in windows:
+        tail = share * FALSE_REFUTATION / (count * len(windows))
+        off = gap.excess(*gap.interval(start, tail))[0] > gap.negligible * gap.resolution
+        if off and not _unsettled(gap, start) and gap.persists(start, tail):
+            return _decision(Verdict.REFUTED, gap, start, share)
+    return None
+
+
+def _unsettled(gap: Gap, start: int) -> str:
+    if _closes(gap, start, 2 * FALSE_MOVEMENT, SETTLED):
+        return "it is still closing"
+    since = gap.curve.n[start]
+    return next((each.change for each in gap.watched if each.falls(since)), "")
+
+
+def _closes(gap: Gap, start: int, level: float, least: float = 0.0) -> bool:
+    """Towards 0, by more than the `least` share of itself."""
+    if len(gap.curve.n) - start < 2:
+        return False
+    fall, early = gap.closing(start)
+    towards = np.sign(early.value - fall.value) * fall.value
+    return towards > max(fall.radius(1 - level), least * abs(early.value))
+
+
+def _support(gap: Gap, share: float, count: int) -> Decision:
+    def inconclusive(start: int, reason: str, lack: Lack) -> Decision:
+        return _decision(Verdict.INCONCLUSIVE, gap, start, share, reason, lack)
+
+    if not (windows := gap.close_windows()):
+        return inconclusive(0, "deciding needs a wider range of n", "sizes")
+    margin = -ndtri(share * FALSE_SUPPORT) - ndtri(MISSED_SUPPORT)
+    precise = [k for k in windows if margin * gap.design_error(k) <= gap.resolution]
+    start = precise[0] if precise else windows[-1]
+    most = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
+    off = any(
+        gap.excess(c.value, c.value)[0] > max(c.radius(1 - tail), gap.negligible * gap.resolution)
+        for c, tail in gap.recent(start, FALSE_DOUBT / (2 * count))
+    )
+    if off and (most > gap.resolution or not _closes(gap, 0, CLOSING)):
+        late = (gap.settled_windows() or [0])[0]
+        why = gap.obstacle or _unsettled(gap, late) or "a lower-order term could explain it"
+        return inconclusive(start, f"{why}, so larger n is needed", "sizes")
+    if most > gap.resolution:
+        if gap.slack > gap.resolution / 2:
+            return inconclusive(start, "too many replicates failed", "validity")
+        return inconclusive(start, "deciding needs more replicates", "replicates")
+    return _decision(Verdict.SUPPORTED, gap, start, share)
+
+
+def _decision(
+    verdict: Verdict, gap: Gap, start: int, share: float, reason: str = "", lack: Lack = ""
+) -> Decision:
+    estimate = Estimate(gap.pooled(start).value, *gap.interval(start, 0.025))
+    within = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
+    return Decision(verdict, gap, estimate, gap.curve.n[start], within, reason, lack)

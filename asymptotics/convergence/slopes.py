@@ -1,0 +1,98 @@
+"""A gap that is a slope: the curve, such as log(error / claimed rate), must level off."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from asymptotics.arrays import Array
+from asymptotics.convergence.curve import Contrast, Curve
+from asymptotics.convergence.rule import LEAST_SPAN, Gap
+
+WIDE = 8  # the least ratio of sizes over which a slope can be supported
+MISFIT = 1e-3  # no model of a real curve is better than this
+BINS = 64  # a longer curve is thinned to so many sizes, to fit a lower-order term
+LAST_QUARTER = 0.15  # its share of the chance of a false doubt; the last size takes the rest
+
+# A lower-order term is c·n^(−δ). With δ ≥ ½ it may be of any size at the first n. A slower one,
+# down to the 1/5 of kernel estimates, may be half the leading term there: more would pass for
+# another power.
+DECAYS = np.geomspace(0.2, 2, 31)
+FACTORS = np.linspace(-2, 6, 401)  # log(1 + c·n^(−δ)) at the first n
+FAST_DECAY, SLOW_TERM = 0.5, 0.5
+
+
+def relative_terms(n: Array) -> Array:
+    """c·n^(−δ), as (decay, factor, size)."""
+    return np.expm1(FACTORS)[:, None] * (n / n[0]) ** -DECAYS[:, None, None]
+
+
+def log_terms(n: Array, y: Array) -> Array:
+    """A row for each lower-order term of an error that the rule allows, on the log scale."""
+    allowed = (DECAYS[:, None] >= FAST_DECAY) | (np.abs(np.expm1(FACTORS)) <= SLOW_TERM)
+    return np.log1p(relative_terms(n)[allowed])
+
+
+def additive_terms(n: Array, y: Array) -> Array:
+    """The same for a mean on its own scale, which no term can move by much more than its range."""
+    shapes = (n / n[0]) ** -DECAYS[DECAYS >= FAST_DECAY, None, None]
+    return (np.linspace(-3, 3, 601)[:, None] * np.ptp(y) * shapes).reshape(-1, len(n))
+
+
+def whitened(curve: Curve, terms: Callable[[Array], Array]) -> tuple[Array, Array]:
+    """The curve less each term, and a unit slope, in four polynomial components of unit noise."""
+    weights = curve.polynomials[1:]
+    covariance = curve.covariance(weights) + MISFIT**2 * np.eye(len(weights))
+    weights = np.linalg.solve(np.linalg.cholesky(covariance), weights)
+    _, bins = np.unique(
+        np.round((curve.x - curve.x[0]) / np.ptp(curve.x) * BINS), return_inverse=True
+    )
+    nodes = np.exp(np.bincount(bins, np.log(curve.n)) / np.bincount(bins))
+    binned = np.array([np.bincount(bins, row) for row in weights])
+    return weights @ curve.y - terms(nodes) @ binned.T, weights @ curve.x
+
+
+@dataclass(frozen=True, eq=False)
+class SlopeGap(Gap):
+    """`terms(n, y)` has the shapes by which a level curve may approach its level."""
+
+    terms: Callable[[Array, Array], Array] = log_terms
+
+    def pooled(self, start: int, stop: int | None = None) -> Contrast:
+        return self.curve.contrast(self.curve.slope_weights(start, stop))
+
+    def close_windows(self) -> Sequence[int]:
+        n = self.curve.n
+        starts = np.flatnonzero(WIDE * n[: max(len(n) - 2, 1)] <= n[-1])
+        return starts[:: len(starts) // 12 + 1][::-1].tolist()
+
+    def settled_windows(self) -> Sequence[int]:
+        """The upper half and the whole, if they have the three sizes that show a bend."""
+        n = self.curve.n
+        starts = dict.fromkeys([min(self.curve.middle, max(len(n) - 3, 0)), 0])
+        return [k for k in starts if LEAST_SPAN * n[k] <= n[-1] and len(n) - k >= 3]
+
+    def closing(self, start: int) -> tuple[Contrast, Contrast]:
+        curve = self.curve
+        half = int(np.clip(start + curve.since(start).middle, start + 1, len(curve.n) - 2))
+        if half <= start:
+            return Contrast(0, 0, np.inf), self.pooled(start)
+        early, late = curve.slope_weights(start, half + 1), curve.slope_weights(half)
+        return curve.contrast(early - late), curve.contrast(early)
+
+    def recent(self, start: int, tail: float) -> list[tuple[Contrast, float]]:
+        """A term of higher order, such as a floor, shows first at the last sizes, as n does."""
+        curve = self.curve
+        tilt = curve.n - curve.n.mean()
+        quarter = self.pooled(curve.start_of_last(1 / 4))
+        return [(curve.contrast(tilt / (tilt @ curve.x)), tail), (quarter, LAST_QUARTER * tail)]
+
+    def persists(self, start: int, tail: float) -> bool:
+        """By the likelihood ratio of a free slope to none, each with its best lower-order term."""
+        curve = self.curve.since(start)
+        rest, line = whitened(curve, lambda n: self.terms(n, curve.y))
+        slopes = rest @ line / (line @ line)
+        free = np.sum((rest - slopes[:, None] * line) ** 2, axis=1)
+        level = free + (np.maximum(slopes, 0) if self.bound else slopes) ** 2 * (line @ line)
+        return level.min() - free.min() > stdtrit(self.pooled(start).freedom, tail) ** 2
