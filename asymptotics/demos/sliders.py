@@ -20,7 +20,7 @@ class Frame(Described):
         return list(self.blocks)
 
 
-def slider(show: Callable[..., Plot | Figure | Described], **options: Sequence[float]) -> Any:
+def slider(show: Callable[..., Plot | Described], **options: Sequence[float]) -> Any:
     """A slider for each argument of `show`, as in slider(picture, n=[10, 100, 1000]).
 
     Each starts at its middle value. Without ipywidgets, that one frame is shown.
@@ -29,16 +29,14 @@ def slider(show: Callable[..., Plot | Figure | Described], **options: Sequence[f
         raise InputError("give each slider its values, as in slider(picture, n=[10, 100, 1000])")
     start = {name: values[len(values) // 2] for name, values in options.items()}
 
-    def frame(**chosen: float) -> Frame:
+    def frame(**chosen: float) -> Described:
         shown = show(**chosen)
-        if isinstance(shown, Described):
-            return Frame(shown.describe())
-        return Frame([Figure([shown]) if isinstance(shown, Plot) else shown])
+        return Figure([shown]) if isinstance(shown, Plot) else shown
 
     try:
         import ipywidgets
     except ImportError:
-        return Frame([*frame(**start).blocks, Text(WITHOUT)])
+        return Frame([*frame(**start).describe(), Text(WITHOUT)])
 
     html = cache(lambda **chosen: frame(**chosen)._repr_html_())
     view = ipywidgets.HTML(html(**start))

@@ -55,7 +55,7 @@ def test_the_papers_use_only_the_public_library():
                 imported.add(node.module)
             elif isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)
-    ours = {name for name in imported if name.startswith("asymptotics")}
+    ours = {name for name in imported if name.partition(".")[0] == "asymptotics"}
     assert ours == {"asymptotics", "asymptotics.reporting"}
 
 
