@@ -8,11 +8,9 @@ import pandas as pd
 
 from asymptotics.tables import dates, levels, numerals
 from asymptotics.tables.columns import Unreadable, listed, sample
+from asymptotics.tables.levels import NEVER_A_LEVEL
 from asymptotics.tables.notes import Notes
 
-NEVER_A_LEVEL = frozenset(
-    ["", ".", "NaN", "nan", "NAN", "NaT", "<NA>", "N/A", "n/a", "#N/A", "#n/a", "#NV", "NULL"]
-)
 _WORDS = ("na", "nan", "n/a", "n.a.", "<na>", "null", "none", "missing", "-", "–", "—", "..")
 MISSING = NEVER_A_LEVEL | {it for word in _WORDS for it in (word, word.upper(), word.title())}
 SPREADSHEET_ERROR = re.compile(r"#[A-ZÀ-Þ¡¿/0]+[!?]|#N/A|#NV|#{3,}")
@@ -20,7 +18,6 @@ UNCOMPUTED = "=…"  # stands for a formula that a workbook holds no value for
 _UNCOMPUTED_CELL = Unreadable(
     "", "is a formula that was never computed: open the workbook in a spreadsheet, and save it"
 )
-MOST_WRITTEN = 100  # values of a column whose spellings are kept, for the labels of groups
 
 
 def is_value(cell: str) -> bool:
@@ -28,7 +25,7 @@ def is_value(cell: str) -> bool:
     return numerals.is_number(cell) or dates.is_date(cell) or cell == UNCOMPUTED
 
 
-def typed(body: pd.DataFrame) -> pd.DataFrame:
+def typed(body: pd.DataFrame, separator: str) -> pd.DataFrame:
     """A cell that does not fit its column is kept, so that a message can name it if it is used."""
     absent = {name: _missing(body[name]) for name in body}
     present = {name: body[name][~it] if it.any() else body[name] for name, it in absent.items()}
@@ -38,20 +35,17 @@ def typed(body: pd.DataFrame) -> pd.DataFrame:
     marks = set().union(*(numerals.decimal_marks(some[name]) for name in numeric))
     orders = set().union(*(dates.orders(some[name]) for name in body if kinds[name] == "dates"))
     for_missing = set().union(*(body[name][absent[name]].unique() for name in numeric))
-    table, on_columns, written = {}, {}, {}
+    table, on_columns = {}, {}
     for name, kind in kinds.items():
         if kind == "levels":
             table[name], on_columns[name] = _levels(body[name], absent[name], for_missing)
             continue
         if kind == "numbers":
-            values, on_columns[name] = numerals.read(present[name], marks)
+            values, on_columns[name] = numerals.read(present[name], marks, separator)
         else:
             values, on_columns[name] = dates.read(present[name], orders)
         table[name] = _settled(values).reindex(body.index)
-        spelt = kind == "dates" or on_columns[name]
-        written[name] = _spellings(table[name], present[name]) if spelt else {}
-        if len(words := set(body[name][absent[name]].unique()) - NEVER_A_LEVEL) == 1:
-            written[name][np.nan] = words.pop()  # such as None among the depths 3 and 5
+    written = {name: body[name] for name in body if kinds[name] != "levels"}
     return Notes((), on_columns, written).attach(pd.DataFrame(table, body.index))
 
 
@@ -61,9 +55,9 @@ def _missing(cells: pd.Series) -> np.ndarray:
 
 def _kind(cells: pd.Series) -> str:
     known = [it for it in cells if it != UNCOMPUTED and not SPREADSHEET_ERROR.fullmatch(it)]
-    if sum(map(numerals.is_number, known)) >= len(known) / 2:
-        return "numbers"
-    return "dates" if sum(map(dates.is_date, known)) > len(known) / 2 else "levels"
+    if dates.are_dates(known):
+        return "dates"
+    return "numbers" if sum(map(numerals.is_number, known)) >= len(known) / 2 else "levels"
 
 
 def _settled(values: pd.Series) -> pd.Series:
@@ -82,8 +76,8 @@ def _levels(
 ) -> tuple[pd.Series, list[str]]:
     """None is a level. Other such words are too, unless the file uses them for missing numbers."""
     found = set(cells.to_numpy()[absent])
-    # NA is R's missing value, but among EU and AS it is North America.
-    codes = all(len(it) == 2 and it.isupper() for it in sample(cells) if it not in found)
+    # NA is R's missing value, but among EU and APAC it is North America.
+    codes = all(len(it) > 1 and it.isupper() for it in sample(cells) if it not in found)
     words = {
         word
         for word in found - NEVER_A_LEVEL
@@ -107,8 +101,3 @@ def _levels(
         named = listed(sorted(words))
         notes.append(f"In the column {cells.name}, {named} is a level, not a missing value.")
     return values, notes
-
-
-def _spellings(values: pd.Series, cells: pd.Series) -> dict[Any, str]:
-    firsts = cells.drop_duplicates()
-    return {} if len(firsts) > MOST_WRITTEN else {values[row]: it for row, it in firsts.items()}

@@ -4,9 +4,9 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import product
 from statistics import median_low
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ from bs4 import UnicodeDammit
 
 from asymptotics.errors import InputError
 from asymptotics.tables.cells import is_value
-from asymptotics.tables.columns import SAMPLE, places, spread
-from asymptotics.tables.grids import check_cells, padded, read_grid, rectangle
+from asymptotics.tables.columns import SAMPLE, places, sample, spread
+from asymptotics.tables.grids import check_cells, read_grid
 from asymptotics.tables.notes import Notes
 
 SEPARATORS = "\t;|, "
 LINE = 2000  # characters of a line that are enough to tell its separator
+_CUT_NUMBER = re.compile(r"^\W{0,2}[1-9]\d{0,2}\n\d{3}(?!\d)", re.MULTILINE)
+_reader = partial(csv.reader, skipinitialspace=True)
 BINARY = 0.05  # a share of control characters that text never has: random bytes have 0.1
 
 
@@ -41,12 +43,17 @@ def read(data: bytes) -> pd.DataFrame:
     check_cells(count * width)
     if separator == " ":
         text = "\n".join(re.sub(r"^# ", "#", " ".join(it.split())) for it in text.split("\n"))
+    if _lacks_first_name(text, separator):
+        text = separator + text if separator != " " else f'"" {text}'
     strays: list[int] = []
     if '"' in text:
-        rows = padded(_records(text.split("\n"), separator, width, strays))
+        flat, widths = _flattened(_records(text.split("\n"), separator, width, strays))
     else:
-        rows = _unquoted(text, separator)
-    table = read_grid(rows, row_names=True)[0]
+        flat, widths = _unquoted(text, separator)
+    rows = _rectangle(flat, widths)
+    table = read_grid(rows, separator)[0]
+    if separator == ",":
+        _refuse_cut_numbers(rows, pd.Series(widths[table.index - 1], table.index))
     notes = [f"A stray quote in {places(strays)} is read as text."] if strays else []
     return Notes.of(table).after(notes).attach(table)
 
@@ -59,12 +66,51 @@ def _some_lines(text: str, count: int) -> list[str]:
     return [line for at in sorted(starts) if (line := text[at : text.index("\n", at)]).strip()]
 
 
-def _unquoted(text: str, separator: str) -> np.ndarray:
-    """The cells of a text with no quotes, cut all at once, which is quicker than by lines."""
+def _lacks_first_name(text: str, separator: str) -> bool:
+    """R's write.table gives no name to its column of row names, which it quotes or numbers."""
+    header, *lines = text[: LINE * 10].split("\n")[:-1] or [""]
+    lines = [*filter(None, lines)]
+    rows, width = [_cut(line, separator) for line in lines], len(_cut(header, separator))
+    named = all(lines[k][0] == '"' or row[0] == str(k + 1) for k, row in enumerate(rows))
+    longer = {len(row) for row in rows} == {width + 1} and any(row[-1] for row in rows)
+    return named and longer and (separator != "," or "." in text)  # or a comma may be decimal
+
+
+def _unquoted(text: str, separator: str) -> tuple[list[str], np.ndarray]:
+    """`_flattened` for a text with no quotes, cut all at once, which is quicker than by lines."""
     codes = np.frombuffer(text.encode(), np.uint8)
     marks = codes[(codes == ord(separator)) | (codes == ord("\n"))]
     widths = np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
-    return rectangle(map(str.strip, text.replace("\n", separator).split(separator)), widths)
+    return text.replace("\n", separator).split(separator), widths
+
+
+def _flattened(rows: Iterable[list[str]]) -> tuple[list[str], np.ndarray]:
+    """All cells, and how many each row has. Kept rows would slow the garbage collector."""
+    flat, widths = list[str](), []
+    for row in rows:
+        flat += row
+        widths.append(len(row))
+    return flat, np.array(widths, int)
+
+
+def _rectangle(flat: list[str], widths: np.ndarray) -> np.ndarray:
+    """Cells, one row after another, as rows that are filled up with empty ones."""
+    width = widths.max(initial=0)
+    check_cells(len(widths) * width)
+    given = np.fromiter(map(str.strip, flat), object, widths.sum())
+    if len(given) == len(widths) * width:
+        return given.reshape(len(widths), width)
+    grid = np.full((len(widths), width), "", dtype=object)
+    grid[np.arange(width) < widths[:, None]] = given
+    return grid
+
+
+def _refuse_cut_numbers(rows: np.ndarray, widths: pd.Series) -> None:
+    """An unquoted 1,208 makes its row longer than others, even if the header has room for it."""
+    longer = sample(widths[widths > widths.min()]).index
+    cut = [_CUT_NUMBER.search("\n".join(row)) for row in rows[longer - 1]]
+    if cut and all(cut) and widths.min() > 1:
+        raise InputError(f"row {longer[0]} has more cells than others: is a comma for thousands?")
 
 
 def _separator(lines: list[str]) -> str:
@@ -73,7 +119,8 @@ def _separator(lines: list[str]) -> str:
     So 1;0,5 is cut at the semicolon. As prose has spaces too, they are chosen only if they part
     a number from other cells in twice as many lines, or if they alone leave nothing but numbers.
     """
-    lines = [line for line in lines if not line.startswith("# ")] or lines
+    plain = [line for line in lines if not line.startswith("# ")]
+    lines = plain if any(re.search(r"\d", line) for line in plain[1:]) else lines
     characters, parted, whole = Counter[str](), Counter[str](), Counter[str]()
     for line, separator in product(lines, SEPARATORS):
         if separator in line and len(row := _cut(line[:LINE], separator)) > 1:
@@ -100,14 +147,14 @@ def _records(
     """The rows of cells. The number of each row with a stray quote is added to `strays`."""
     start = count = 0
     while start < len(lines):
-        reader = _reader(map(lines.__getitem__, range(start, len(lines))), separator)
+        reader = _reader(map(lines.__getitem__, range(start, len(lines))), delimiter=separator)
         done = 0
         try:
             for row in reader:
                 end = start + reader.line_num
                 if end > start + done + 1:
                     span = [f"{line}\n" for line in lines[start + done : end]]
-                    if (whole := _with_breaks(span, separator, width)) is None:
+                    if (whole := _with_breaks(span, separator, width, count + 1)) is None:
                         break
                     row = whole
                 done, count = reader.line_num, count + 1
@@ -121,15 +168,16 @@ def _records(
         strays.append(count)
 
 
-def _with_breaks(lines: list[str], separator: str, width: int) -> list[str] | None:
+def _with_breaks(lines: list[str], separator: str, width: int, row: int) -> list[str] | None:
     """The one row that these lines make; None if a quote is not closed, or swallows other rows."""
     try:
-        whole = next(_reader(lines, separator, strict=True))
+        whole = next(_reader(lines, delimiter=separator, strict=True))
     except csv.Error:
         return None
-    rows = (_cut(line, separator) for line in lines)
-    return None if sum(len(it) >= width and any(map(is_value, it)) for it in rows) > 1 else whole
-
-
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    rows = [_cut(line, separator) for line in lines]
+    if sum(len(it) >= width and any(map(is_value, it)) for it in rows) <= 1:
+        return whole
+    opening = next(cell for cell in whole if "\n" in cell).partition("\n")[0]
+    if opening and not any(map(is_value, _cut(opening, separator))):  # no value of its own row
+        raise InputError(f"a quote in row {row} may open a cell of several lines, or hide rows")
+    return None

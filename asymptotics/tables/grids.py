@@ -30,11 +30,11 @@ class Layout(NamedTuple):
     numeric: np.ndarray
 
 
-def read_grid(rows: np.ndarray, row_names: bool = False) -> tuple[pd.DataFrame, dict[int, Any]]:
+def read_grid(rows: np.ndarray, separator: str = "") -> tuple[pd.DataFrame, dict[int, Any]]:
     """The table, and the name of each of its columns by its position in the `rows`.
 
-    The index counts the rows from 1, and so do the columns if there is no header. With
-    `row_names`, the header may lack its first cell, as R's write.table leaves it.
+    The index counts the rows from 1, and so do the columns if there is no header. A workbook
+    has no `separator`.
     """
     grid = pd.DataFrame(rows, dtype=object, copy=False)
     grid.index += 1
@@ -55,43 +55,24 @@ def read_grid(rows: np.ndarray, row_names: bool = False) -> tuple[pd.DataFrame, 
         header = grid.iloc[layout.header]
         kept = used | (header != "").to_numpy()
         body = body.loc[:, kept]
-        names = _names(header[kept].tolist(), body, row_names)
+        names = _names(header[kept].tolist(), body, bool(separator))
     positions = dict(zip(body.columns, names, strict=True))
     body = body.set_axis(names, axis=1)
-    table = cells.typed(body)
-    if summaries := totals.find(body, table):
-        found, labels = body.index[list(summaries)], dict.fromkeys(filter(None, summaries.values()))
-        named = f" ({listed(labels)})" if labels else ""
-        notes += left_out(found, f"a total or other summary of the rows{named}")
-        table = cells.typed(body.drop(found))
+    table = cells.typed(body, separator)
+    summaries, are_levels = totals.find(body, table)
+    found, labels = body.index[list(summaries)], dict.fromkeys(filter(None, summaries.values()))
+    why = "a total or other summary of the rows" + (f" ({listed(labels)})" if labels else "")
+    if are_levels:
+        table.attrs[totals.AS_LEVELS] = tuple(found), why
+    elif summaries:
+        notes += left_out(found, why)
+        table = cells.typed(body.drop(found), separator)
     return Notes.of(table).after(notes).attach(table), positions
 
 
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise InputError(f"a file may have at most {MAX_CELLS:,} cells")
-
-
-def padded(rows: Iterable[list[str]]) -> np.ndarray:
-    """The cells in a rectangle. No row is kept: the garbage collector would visit each often."""
-    flat: list[str] = []
-    widths = []
-    for row in rows:
-        flat += row
-        widths.append(len(row))
-    return rectangle(map(str.strip, flat), np.array(widths, int))
-
-
-def rectangle(flat: Iterable[str], widths: np.ndarray) -> np.ndarray:
-    """Cells, one row after another, as rows that are filled up with empty ones."""
-    width = widths.max(initial=0)
-    check_cells(len(widths) * width)
-    given = np.fromiter(flat, object, widths.sum())
-    if len(given) == len(widths) * width:
-        return given.reshape(len(widths), width)
-    grid = np.full((len(widths), width), "", dtype=object)
-    grid[np.arange(width) < widths[:, None]] = given
-    return grid
 
 
 def _layout(head: pd.DataFrame) -> Layout:
@@ -190,26 +171,23 @@ def _is_footnote(row: np.ndarray, numeric: np.ndarray) -> bool:
         return False  # an observation with no values
     if any(map(cells.SPREADSHEET_ERROR.fullmatch, row)):
         return False
+    if all(re.fullmatch(r"\W?[\d.,]+\W?", cell) for cell in row[numeric]):
+        return False  # numbers with marks, such as 30* and <5
     values = sum(map(cells.is_value, row[numeric]))
     return not values or (values < numeric.sum() and bool(_FOOTNOTE.match(row[0])))
 
 
-def _names(header: list[str], body: pd.DataFrame, row_names: bool) -> list[str]:
+def _names(header: list[str], body: pd.DataFrame, delimited: bool) -> list[str]:
     header = [" ".join(name.split()) for name in header]
     header[0] = header[0].removeprefix("#").strip()
-    if row_names and header[-1] == "" and "" not in header[:-1] and (body.iloc[:, -1] != "").all():
-        if body.iloc[:, 0].tolist() != [str(k + 1) for k in range(len(body))]:
-            raise InputError(
-                f"row {body.index[0]} has more cells than the header: "
-                "are decimal commas mixed with comma separators?"
-            )
-        return ["", *header[:-1]]
     seen = {header[0]}
     for k, name in enumerate(header[1:], start=1):
         if name == "":
             stray = body.iloc[:, k][body.iloc[:, k] != ""]
-            if not any(header[k:]) and cells.is_value(stray.iloc[0]):
-                raise InputError(f"row {stray.index[0]} has more cells than the header")
+            shifted = delimited and len(stray) == len(body) and "" not in seen
+            if not any(header[k:]) and (shifted or cells.is_value(stray.iloc[0])):
+                cause = "is a name missing, or are there decimal commas among comma separators?"
+                raise InputError(f"row {stray.index[0]} has more cells than the header: {cause}")
             header[k] = f"column {k + 1}" if "" in seen or not any(header[k:]) else ""
         elif name in seen:
             raise InputError(f"two columns are called {name}")

@@ -9,17 +9,22 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.tables import columns
-from asymptotics.tables.columns import Unreadable
 from asymptotics.tables.notes import Notes
 
+NEVER_A_LEVEL = frozenset(
+    ["", ".", "NaN", "nan", "NAN", "NaT", "<NA>", "N/A", "n/a", "#N/A", "#n/a", "#NV", "NULL"]
+)
 SYMBOL = 2  # letters in a label such as Δ or Aa
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\xad\u200b\u2060\ufeff]")
+# Raised and lowered characters, and a Greek letter outside a Greek word, are notation.
+_NOTATION = re.compile(r"([²³¹ʰ-ʸᴬ-ᶿ⁰-ₜ]|(?<![Ά-ώ])[Α-ω](?![Ά-ώ]))")
 
 
 def folded(label: Any) -> str:
-    """What two spellings of one level share."""
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", str(label)))
-    words = " ".join(unicodedata.normalize("NFKC", text.casefold()).split())
+    """What two spellings of one level share. L2 and L² differ, and so do δ and Δ."""
+    pieces = _NOTATION.split(unicodedata.normalize("NFC", _INVISIBLE.sub("", str(label))))
+    pieces[::2] = [unicodedata.normalize("NFKC", it).casefold() for it in pieces[::2]]
+    words = " ".join(unicodedata.normalize("NFC", "".join(pieces)).split())
     return words[:-1] if words.endswith(".") and words[-2:-1].isalpha() else words
 
 
@@ -30,7 +35,7 @@ def unified(column: pd.Series) -> tuple[pd.Series, list[str]]:
     codes, distinct = pd.factorize(column.to_numpy(object))
     keys = [folded(it) if isinstance(it, str) else it for it in distinct]
     if len(set(keys)) == 1 and len(str(keys[0])) <= SYMBOL:  # as in AA, Aa, aa, case is all
-        keys = [unicodedata.normalize("NFKC", str(it)) for it in distinct]
+        keys = [unicodedata.normalize("NFC", str(it)) for it in distinct]
     usual: dict[Any, Any] = {}
     for k in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
         usual.setdefault(keys[k], distinct[k])
@@ -45,14 +50,20 @@ def unified(column: pd.Series) -> tuple[pd.Series, list[str]]:
 
 
 def as_groups(column: pd.Series) -> tuple[pd.Series, list[str]]:
-    """The column as labels of groups, so that 5% and dates are as their writer spelt them."""
-    if written := Notes.of(column).written.get(column.name):
-        spelt = column.astype(object).map(pd.Series(written, dtype=object))
-        column = spelt.where(spelt.notna(), column.astype(object))
-    if column.dtype == object:
-        column = column.map(lambda it: it.text if isinstance(it, Unreadable) and it.text else it)
-        columns.refuse_unreadable(column)
-    return unified(column)
+    """The column as labels: its cells as typed, so that 1.1 is not 1.10, and 5% is not 5.
+
+    Bare numbers stay numbers if each is typed in one way.
+    """
+    notes = Notes.of(column)
+    if column.dtype == object:  # a cell that is no number is still a label, unless it is empty
+        columns.refuse_unreadable(column[[not getattr(it, "text", "") for it in column]])
+    if (cells := notes.written.get(column.name)) is None:
+        return unified(column)
+    cells, known = cells.loc[column.index], column.notna()
+    words = cells[~known].mask(cells[~known].isin(NEVER_A_LEVEL))  # None among the depths 3 and 5
+    bare = column.dtype.kind in "if" and not notes.on_columns[column.name]
+    column = column if bare and cells[known].nunique() == column.nunique() else cells.where(known)
+    return unified(column.astype(object).where(known, words) if words.count() else column)
 
 
 def _holds_text(column: pd.Series) -> bool:

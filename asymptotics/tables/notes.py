@@ -9,13 +9,13 @@ import pandas as pd
 from asymptotics.tables.columns import places
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Notes:
-    """`written` has the text behind each value of a column of few values, such as 5% for 5."""
+    """`written` has the cells of each column of numbers or dates as they were typed."""
 
     on_rows: tuple[str, ...] = ()
     on_columns: Mapping[Any, Sequence[str]] = field(default_factory=dict)
-    written: Mapping[Any, Mapping[Any, str]] = field(default_factory=dict)
+    written: Mapping[Any, pd.Series] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: pd.DataFrame | pd.Series) -> Self:

@@ -16,7 +16,7 @@ _CURRENCY = (
 _NUMERAL = re.compile(
     rf"(?P<before>[-+(]?) ?(?:(?P<currency>{_CURRENCY}) ?(?P<inside>[-+(]?) ?)?"
     r"(?P<digits>\d[\d.,]*+|[.,]\d++)(?P<exponent>[eE][-+]?\d++)?"
-    rf" ?(?P<closed>[-)]?) ?(?P<unit>[%‰]|{_CURRENCY})? ?(?P<after>[-)]?)",
+    rf" ?(?P<closed>[-)]?) ?(?P<unit>[%‰]|hours|{_CURRENCY})? ?(?P<after>[-)]?)",
     re.ASCII,
 )
 _DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)
@@ -29,6 +29,7 @@ _WITH_MARK = {  # by the decimal mark: digits in threes, or India's twos, or in 
     )
     for mark, other in (".,", ",.")
 }
+_USUAL_MARK = {",": ".", ";": ","}  # by the separator of cells
 _NAMES = {".": "point", ",": "comma"}
 
 
@@ -82,7 +83,7 @@ def decimal_marks(cells: pd.Series) -> set[str]:
     return {it.marks for it in numerals if len(it.marks) == 1 and it.digits != "inf"}
 
 
-def read(cells: pd.Series, in_file: set[str]) -> tuple[pd.Series, list[str]]:
+def read(cells: pd.Series, in_file: set[str], separator: str) -> tuple[pd.Series, list[str]]:
     """The values of cells that are not missing, and notes on them. A word stays as it is.
 
     `in_file` has the `decimal_marks` of the whole file, for a column that shows none itself.
@@ -92,7 +93,7 @@ def read(cells: pd.Series, in_file: set[str]) -> tuple[pd.Series, list[str]]:
     codes, distinct = pd.factorize(cells.to_numpy())
     numerals = [*map(parse, distinct)]
     found = [it for it in numerals if it and it.digits != "inf"]
-    mark = _decimal_mark(found, in_file)
+    mark = _decimal_mark(found, in_file, separator)
     units = [it.unit for it in found if it.unit]
     unit = units[0] if units else ""
 
@@ -110,7 +111,7 @@ def read(cells: pd.Series, in_file: set[str]) -> tuple[pd.Series, list[str]]:
         return number
 
     values = np.fromiter(map(value, distinct, numerals), object, len(distinct))
-    notes = [f"The column {cells.name} is in {unit}, and is read without that sign."] * bool(unit)
+    notes = [f"The column {cells.name} is in {unit}, and is read without that unit."] * bool(unit)
     if mark and not in_file and (unsure := next((it for it in found if it.ambiguous), None)):
         notes.append(
             f"In the column {cells.name}, {unsure.digits} is read as {unsure.value(mark):g}."
@@ -137,7 +138,7 @@ def _plain(cells: pd.Series) -> pd.Series | None:
     return pd.Series(values, cells.index)
 
 
-def _decimal_mark(numerals: list[Numeral], in_file: set[str]) -> str | None:
+def _decimal_mark(numerals: list[Numeral], in_file: set[str], separator: str) -> str | None:
     """The mark by which to read a column's ambiguous cells; None if nothing settles it."""
     own = {it.marks for it in numerals if len(it.marks) == 1}
     if own:
@@ -146,7 +147,7 @@ def _decimal_mark(numerals: list[Numeral], in_file: set[str]) -> str | None:
     used = {"." if "." in it.digits else "," for it in unsure}
     if len(used) != 1:
         return None
-    mark = used.pop()
+    mark, usual = used.pop(), _USUAL_MARK.get(separator)
     if len(in_file) == 1 and mark not in in_file:
         return min(in_file)
     # A writer that keeps the zero of 1.050 would write 950 as 950.000; and one that drops
@@ -156,5 +157,7 @@ def _decimal_mark(numerals: list[Numeral], in_file: set[str]) -> str | None:
         any(it.digits.endswith("0") for it in unsure)
         or max(whole) > 2 * max(abs(it.value(mark)) for it in unsure)
     ):
-        return None
-    return mark if mark == "." or in_file == {","} else None
+        return usual if usual != mark and not in_file else None
+    # Money seldom has three decimals.
+    in_doubt = mark == "," or usual == "," or any(it.unit not in "%‰" for it in unsure)
+    return mark if in_file == {mark} or not in_doubt else None

@@ -9,8 +9,9 @@ import pandas as pd
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.tables import columns, identifiers, levels
-from asymptotics.tables.notes import Notes
+from asymptotics.tables import columns, levels, totals
+from asymptotics.tables.identifiers import named_as_label, numbers_the_rows, orders_the_rows
+from asymptotics.tables.notes import Notes, left_out
 
 MOST_LEVELS = 12
 
@@ -46,17 +47,17 @@ def regression_data(
     names = others if x is None else columns.find_all(table, x)
     if clash := skipped.intersection(names):
         raise InputError(f"{columns.listed(clash)} cannot be both an input and ignored or y")
-    notes: list[str] = []
+    summaries, why = table.attrs.get(totals.AS_LEVELS, ((), ""))
+    notes = left_out(summaries, why)
+    table = table[~table.index.isin(summaries)] if summaries else table
     target = _finite(table[response])
     if target.isna().all():
         raise InputError(f"the response {response} has no values")
     usable = {}
     for name in names:
-        if x is None and columns.holds_dates(table[name]):
-            _left_out(name, "holds dates: name it with --x to use it", True, notes)
-            continue
-        if x is None and identifiers.named_as_label(name):
-            _left_out(name, "looks like a label of the rows", True, notes)
+        if x is None and ((dated := columns.holds_dates(table[name])) or named_as_label(name)):
+            why = "holds dates: name it with --x" if dated else "looks like a label of the rows"
+            _left_out(name, why, True, notes)
             continue
         if x is not None:
             columns.refuse_unreadable(table[name])
@@ -123,9 +124,8 @@ def _label(column: pd.Series, alone: bool) -> str | None:
     """Why a column should be an input only on request."""
     if column.isna().mean() > 0.5:
         return "is mostly missing"
-    if column.dtype == float and not alone and identifiers.numbers_the_rows(column.dropna().array):
-        return "numbers the rows"
-    return None
+    numbering = column.dtype == float and not alone and numbers_the_rows(column.dropna().array)
+    return "numbers the rows" if numbering else None
 
 
 def _left_out(name: Any, fault: str | None, optional: bool, notes: list[str]) -> bool:
@@ -168,7 +168,7 @@ def _coded(column: pd.Series, notes: list[str]) -> pd.DataFrame:
 def _remarks(inputs: pd.DataFrame, target: pd.Series) -> list[str]:
     remarks, y = [], target.to_numpy(float)
     for name, values in zip(inputs, inputs.to_numpy(float).T, strict=True):
-        if identifiers.numbers_the_rows(values) or identifiers.orders_the_rows(values):
+        if numbers_the_rows(values) or orders_the_rows(values):
             remarks.append(f"The input {name} may only number the rows; it was used all the same.")
         if abs(np.corrcoef(values / abs(values).max(), y / abs(y).max())[0, 1]) > 1 - 1e-10:
             remarks.append(f"The input {name} is the response in other units.")

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -23,65 +21,125 @@ _MAYBE = (  # these also name countries, people and trades
     r"|m[eé]dian[ae]?|m[eé]dia|s[ou]ma|mittel|ergebnis|σ"
 )
 _WORD = re.compile(rf"\b(?:{_TOTAL}|{_MAYBE})\b|{_TOTAL_IN_CJK}")
+# Total (n=30), Total 2024 and Weighted mean are summaries. Total hip is not.
+_ENDS_AS_TOTAL = re.compile(rf"(?:\b{_TOTAL}|{_TOTAL_IN_CJK})[\W\d]*(?:[(\[].*)?$")
 FEWEST = 3  # rows that a row with no such label must summarise: 1 + 2 = 3 is too common
 MOST_DECIMALS = 24
-ENDING = 6  # last rows that are always examined
+FOOT = 12  # last rows, which may be a block of statistics, and are always examined
 # The largest chance of a coincidence that is still believed: for a row with a label, for all the
 # rows with a label that recurs, and for a row with none.
 LABELLED, RECURRING, UNLABELLED = 0.2, 1e-3, 1e-4
 MOST = 0.75  # of the rows with one label must add up, if it is not to be a level
 PATIENCE = 200  # rows examined in vain before the rest of their kind are taken for data
+AS_LEVELS = "summaries"  # in a table's attrs: the summaries that it still has, and what they are
 
 
-def find(body: pd.DataFrame, table: pd.DataFrame) -> dict[int, str]:
+def find(body: pd.DataFrame, table: pd.DataFrame) -> tuple[dict[int, str], bool]:
     """The label, or "", of each such row, by its position. `table` is the `body` once typed.
 
     A label alone is not enough, as an estimator may be called mean: the row must also add up, or
-    stand where no datum could, or end the table with a label that no other row has.
+    stand where no datum could, or be at the foot of the table with a label that no other row has.
+    Second comes whether they are also levels, as total is beside bias and variance at each n.
     """
     numeric = [name for name in table if columns.holds_numbers(table[name])]
     if not numeric or len(table) <= 2:
-        return {}
+        return {}, False
     words, labels, misplaced = _labels(body, table, numeric)
     values = np.array([pd.to_numeric(table[name], errors="coerce") for name in numeric], float).T
     values[np.isinf(values)] = np.nan
-    blank = table.isna().to_numpy()
     with np.errstate(all="ignore"):
-        adding = _adding_up(values, words, blank)
+        adding = _adding_up(values, words, table.isna().to_numpy())
     counts = Counter(filter(None, words))
     found = {k for k in adding if not words[k]} | misplaced
     for word, count in counts.items():
         chances = [chance for k, chance in adding.items() if words[k] == word]
         if len(chances) >= MOST * count and (count == 1 or np.prod(chances) < RECURRING):
             found.update(np.flatnonzero(words == word).tolist())
-    # The SD beside each group's mean is a summary too.
-    for word in [*counts, *reversed(counts)] if found else []:
-        rows = np.flatnonzero(words == word)
-        beside = sum(k - 1 in found or k + 1 in found for k in rows)
-        if 1 < beside == len(rows) and _is_label(word):
-            found.update(map(int, rows))
-    end = len(table)
-    while end > 1 and (
-        end - 1 in found or (counts[words[end - 1]] == 1 and _is_label(labels[end - 1]))
-    ):
-        end -= 1
-    for k in range(end, len(table)):
-        if k in found or not re.fullmatch(_MAYBE, words[k]) or _describes(values[k], values[:k]):
-            found.update(range(k, len(table)))
-            break
-    return {k: labels[k] for k in sorted(found)} if len(found) < len(table) else {}
+    if not found and not any(words[-FOOT:]):
+        return {}, False
+    text = [name for name in table if table[name].dtype.kind == "O"]
+    text.sort(key=lambda name: -body[name].isin(set(labels) - {""}).sum())
+    names = body[text[0]].to_numpy() if text else labels
+    found |= _beside(found, names, words, values)
+    found.update(range(_foot(found, names, words, values), len(table)))
+    rows = Counter(names)
+    summaries = {names[k] for k in found}
+    stems = {_stem(name) for name in rows.keys() - summaries}  # numbered rows are replicates
+    crossed = min(rows.values()) >= max(2, MOST * max(rows.values())) and "" not in summaries
+    are_levels = bool(found) and crossed and len(stems) > 1
+    return {k: labels[k] for k in sorted(found) if len(found) < len(table)}, are_levels
 
 
-def _describes(row: Array, above: Array) -> bool:
-    """Whether each value is its column's median, or each its standard deviation, and so on."""
-    given = row == row
-    frame, rounding = pd.DataFrame(above[:, given]), _last_place(row[given])
-    usual = frame.agg(["median", "std", "sem", "var", "min", "max", "count"]).to_numpy(float)
-    return bool((abs(usual - row[given]) <= rounding / 2).all(axis=1).any())
+def _beside(found: set[int], names: np.ndarray, words: np.ndarray, values: Array) -> set[int]:
+    """The other statistics of each group: a name that is only ever next to its summary."""
+    found, groups = set(found), max(Counter(names[list(found)]).values(), default=0)
+    rows = pd.Series(names).groupby(names, sort=False).indices if groups > 1 else {}
+    recurring = [it for it in rows.values() if len(it) >= groups]
+    for it in [*recurring, *reversed(recurring)]:
+        first = it[0]
+        if all(k - 1 in found for k in it) or (
+            all(k + 1 in found for k in it)
+            and _describes(values[first], values[:first][words[:first] == ""], bool(words[first]))
+        ):
+            found.update(it.tolist())
+    return found
+
+
+def _foot(found: set[int], names: np.ndarray, words: np.ndarray, values: Array) -> int:
+    """Where the data end. Below a last summary, a row is data only if it is named as data are."""
+    size, counts, data = len(names), Counter(words), words == ""
+    data[list(found)] = False
+    foot = range(max(size - FOOT, 2), size)
+    stems = {*map(_stem, names[: foot.start][data[: foot.start]][-columns.SAMPLE :])}
+    named = any(stems)
+    alike = [k for k in foot if named and data[k] and _stem(names[k]) in stems]
+    foot, known = range(max(alike, default=foot.start - 1) + 1, size), set(found)
+    marked = {*found, *(k for k in foot if _is_label(names[k]))}
+    for k in foot:
+        above, expected = values[:k][data[:k]], counts[words[k]] == 1 or k - 1 in known | marked
+        fits = _describes(values[k], above, expected) or _near_sums(names[k], values[k], above)
+        if fits and (expected or k + 1 in marked):
+            known, data[k] = known | {k}, False
+    end, last = size, max(found, default=0)  # the rows that it adds up are data
+    for k in reversed(foot):
+        alone = counts[words[k]] == 1
+        summary = k in known or (alone and _ENDS_AS_TOTAL.search(names[k].lower()))
+        # A summary with an unknown name may be a region's, with more data below it.
+        final = k in known and k >= max(last, size / 2) and (alone or (named and not names[k]))
+        end = k if final or (summary and end == k + 1) else end
+    return end
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\d.,]+", "0", name)
+
+
+def _describes(row: Array, above: Array, expected: bool) -> bool:
+    """Whether each value is its column's median, or each its standard deviation, and so on.
+
+    Data may tie with a quantile or a rounded spread, so these count only if `expected`.
+    """
+    frame = pd.DataFrame(above[:, row == row])
+    row, varying = row[row == row], (frame.nunique() > 1).to_numpy()
+    usual = [frame.agg(["count", "std", "sem", "var"]), frame.std(ddof=0)]
+    usual += [frame.mean(), frame.quantile([0, 0.25, 0.5, 0.75, 1])] * expected
+    # One digit agrees with some statistic too easily, unless it is exact.
+    rounding = np.minimum(_last_place(row), np.maximum(0.1, expected * abs(row) / 10)) / 2
+    agrees = abs(np.vstack(usual) - row) <= rounding * (1 + 1e-9)
+    return bool(varying.any() and agrees[:, varying].all(axis=1).any())
+
+
+def _near_sums(name: str, row: Array, above: Array) -> bool:
+    """As a total is when it is out of date, or leaves out a few rows."""
+    sums, most = np.nansum(above, axis=0), np.nanmax(abs(above), axis=0, initial=0)
+    near = (abs(row - sums) < abs(sums) / 4) & (abs(row) > 2 * most)
+    return bool(
+        re.search(_TOTAL, name.lower()) and near.any() and 2 * near.sum() >= (row == row).sum()
+    )
 
 
 def _is_label(cell: str) -> bool:
-    return not _WORD.sub("", cell.lower()).strip(" :.*()")
+    return bool(cell) and not _WORD.sub("", cell.lower()).strip(" :.*()")
 
 
 def _labels(
@@ -94,7 +152,7 @@ def _labels(
         cells = body[name].to_numpy()
         if columns.holds_identifiers(body[name]):  # only its ends are searched
             cells = cells.copy()
-            cells[1:-ENDING] = ""
+            cells[1:-FOOT] = ""
         codes, distinct = pd.factorize(cells)
         matches = map(_WORD.search, map(str.lower, distinct))
         # "Total" is counted apart from "North total" and "Total hip".
@@ -112,25 +170,14 @@ def _labels(
     return words, labels, misplaced
 
 
-@dataclass(frozen=True)
-class _Scales:
-    """For each column: its last decimal place, the step that its values move in, and its spread."""
-
-    place: Array
-    step: Array
-    spread: Array
-
-    @classmethod
-    def of(cls, values: Array) -> Self:
-        scales = []
-        for column in values[columns.spread(len(values))].T:
-            some = np.unique(column[column == column])
-            some = some if len(some) > 1 else np.array([0.0, 1.0])
-            quartiles = some[3 * len(some) // 4] - some[len(some) // 4]
-            place = _last_place(some).min()
-            steps = np.minimum(np.diff(some) / place, 2**53).round().astype(np.int64)
-            scales.append((place, place * np.gcd.reduce(steps), 2 * quartiles))
-        return cls(*np.transpose(scales))
+def _scales(column: Array) -> tuple[float, float, float]:
+    """Its last decimal place, the step that its values move in, and their spread."""
+    some = np.unique(column[column == column])
+    some = some if len(some) > 1 else np.array([0.0, 1.0])
+    place = _last_place(some).min()
+    steps = np.minimum(np.diff(some) / place, 2**53).round().astype(np.int64)
+    interquartile = some[3 * len(some) // 4] - some[len(some) // 4]
+    return place, place * np.gcd.reduce(steps), 2 * interquartile
 
 
 def _last_place(values: Array) -> Array:
@@ -146,7 +193,8 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
 
     Each comes with the chance that this is a coincidence.
     """
-    present, size, scales = values == values, len(values), _Scales.of(values)
+    present, size = values == values, len(values)
+    scales = np.apply_along_axis(_scales, 0, values[columns.spread(size)])
     filled = np.where(present, values, 0)
 
     def tally(start: int, stop: int) -> Array:
@@ -158,7 +206,7 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
         words.astype(bool) | blank[:, blank.mean(axis=0) < 0.5].any(axis=1) | (size <= PATIENCE)
     )
     suspect[2:] |= (magnitude[2:] > magnitude[1:-1] + magnitude[:-2]).sum(axis=1) >= 2
-    suspect[-ENDING:] = True
+    suspect[-FOOT:] = True
     found: dict[int, float] = {}
     misses: Counter[str] = Counter()
     start = unlabelled = done = 0  # the rows after the last summary, label and tally
@@ -166,7 +214,7 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
     for k in np.flatnonzero(suspect).tolist():
         word, first = words[k], unlabelled
         unlabelled = k + 1 if word else unlabelled
-        if misses[word] > PATIENCE and k < size - ENDING:
+        if misses[word] > PATIENCE and k < size - FOOT:
             continue
         if word and k > first:
             run = tally(first, k)
@@ -176,7 +224,8 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
         # The more rows were tried, the likelier a coincidence; but the last is tried by right.
         limit = LABELLED if word else UNLABELLED / (1 if k == size - 1 else 1 + misses[word] / 10)
         above = values[max(start - 2, 0) if k == start else k - 1]
-        tallies = (block, so_far, run) if word else (block, so_far)
+        # A run may begin with the last group's statistic, under a name that is not known.
+        tallies = [block, so_far, *([run, run - tally(first, first + 1)] if word else [])]
         chance = min(_chance(values[k], above, it, scales, bool(word)) for it in tallies)
         if chance < limit:
             found[k] = chance
@@ -190,15 +239,13 @@ def _adding_up(values: Array, words: np.ndarray, blank: np.ndarray) -> dict[int,
     return found
 
 
-def _chance(row: Array, neighbour: Array, tally: Array, scales: _Scales, labelled: bool) -> float:
+def _chance(row: Array, neighbour: Array, tally: Array, scales: Array, labelled: bool) -> float:
     """Roughly, the chance that a row of data would fit these sums and counts so well."""
-    sums, counts = tally
+    (sums, counts), (place, step, spread) = tally, scales
     usable = (row == row) & (counts >= (2 if labelled else FEWEST))
-    if not usable.any():
-        return 1.0
     rounding = _last_place(row) / 2 + 1e-9 * abs(row)
     # A spreadsheet adds what it holds, and saves what it shows.
-    drift = np.where(scales.place < 1, scales.place, 0) * np.sqrt(counts)
+    drift = np.where(place < 1, place, 0) * np.sqrt(counts)
     means = sums / np.maximum(counts, 1)
     is_mean = usable & (abs(row - means) <= rounding + drift / np.maximum(counts, 1))
     is_sum = usable & ~is_mean & (abs(row - sums) <= rounding + drift)
@@ -207,8 +254,8 @@ def _chance(row: Array, neighbour: Array, tally: Array, scales: _Scales, labelle
     enough = agreeing.sum() == varying.sum() or is_sum.sum() >= (1 if labelled else 2)
     if not enough and not (labelled and agreeing.sum() >= varying.sum() / 2):
         return 1.0
-    width = np.maximum(2 * (rounding + drift * is_sum), scales.step)
+    width = np.maximum(2 * (rounding + drift * is_sum), step)
     # A mean is likely where rows are alike. A sum far beyond all the rows is the more telling.
-    reach = abs(row - means) * np.where(abs(row - means) > 2 * scales.spread, counts, 1)
-    room = np.where(is_sum, reach, np.fmin(scales.spread, 4 * abs(row - neighbour)))
+    reach = abs(row - means) * np.where(abs(row - means) > 2 * spread, counts, 1)
+    room = np.where(is_sum, reach, np.fmin(spread, 4 * abs(row - neighbour)))
     return float(np.prod(np.minimum(width[agreeing] / room[agreeing], 1)))

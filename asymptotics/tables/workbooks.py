@@ -2,15 +2,17 @@
 
 import io
 import re
+from datetime import timedelta
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 
 from asymptotics.errors import InputError, require
-from asymptotics.tables import columns, numerals
+from asymptotics.tables import columns
 from asymptotics.tables.cells import UNCOMPUTED
-from asymptotics.tables.grids import check_cells, padded, read_grid
+from asymptotics.tables.grids import check_cells, read_grid
 from asymptotics.tables.notes import Notes
 
 
@@ -62,11 +64,10 @@ def _cells(page: Any, recalculate: bool) -> tuple[list[list[str]], list[Merge]]:
 
 def _text(value: Any) -> str:
     """A stored 1.125 is spelt 1.1250, as its point cannot be for thousands."""
-    text = "" if value is None else str(value)
-    if isinstance(value, float) and text[-4:-3] == ".":
-        numeral = numerals.parse(text)
-        return text + "0" if numeral and numeral.ambiguous else text
-    return text
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(hours=1):.10f} hours"
+    text = "" if value is None else str(value).strip()
+    return text + "0" if isinstance(value, float) and re.fullmatch(r".*\.\d{3}", text) else text
 
 
 def _uncomputed(xml: bytes, recalculate: bool) -> list[str]:
@@ -86,38 +87,32 @@ def _uncomputed(xml: bytes, recalculate: bool) -> list[str]:
 
 
 def _table(rows: list[list[str]], merges: list[Merge]) -> pd.DataFrame:
-    """A label merged down a column is on each of its rows. A merged number is on none of them."""
+    """A label merged down a column is on each of its rows. A merged number is only a label."""
     for merge in merges:
         left = merge.columns[0]
         for row in merge.rows[1:]:
             rows[row - 1][left] = rows[merge.rows[0] - 1][left]
     try:
-        table, names = read_grid(padded(rows))
+        table, names = read_grid(np.array(rows, object, ndmin=2))
     except InputError as error:
         if not merges:
             raise
         merged = columns.listed(merge.name for merge in merges)
         raise InputError(f"{error} (it has merged cells: {merged})") from None
-    numeric = {k for k, name in names.items() if not _holds_labels(table[name])}
     faults: dict[Any, dict[int, columns.Unreadable]] = {}
     filled, kept = [], set(table.index)
     for merge in merges:
         cause = f"is in the merged cells {merge.name}: unmerge them, and fill each"
         inside = [row for row in merge.rows if row in kept]
-        for k in (k for k in merge.columns if k in names and inside):
+        for k in merge.columns:
             covered = inside[1:] if k == merge.columns[0] else inside
-            if k in numeric:
+            if covered and names.get(k) in Notes.of(table).written:  # numbers or dates
                 found = {row: columns.Unreadable(rows[row - 1][k], cause) for row in covered}
                 faults.setdefault(names[k], {}).update(found)
             elif covered and k == merge.columns[0]:
                 filled.append(merge.name)
     for name, cells in faults.items():
-        if cells:
-            table[name] = table[name].astype(object)
-            table.loc[list(cells), name] = pd.Series(cells)
+        table[name] = table[name].astype(object)
+        table.loc[list(cells), name] = pd.Series(cells)
     note = f"The label in the merged cells {columns.listed(filled)} is given to each of their rows."
     return Notes.of(table).after([note] if filled else []).attach(table)
-
-
-def _holds_labels(column: pd.Series) -> bool:
-    return not columns.holds_numbers(column) and not columns.holds_dates(column)

@@ -53,6 +53,27 @@ def test_groups(command, tmp_path, levels, groups):
     assert [group["group"] for group in run.json["groups"]] == groups
 
 
+def test_a_total_at_each_size_is_a_group_of_its_own_and_is_never_pooled(command, tmp_path):
+    parts = {"bias": 1, "variance": 2.3, "total": 3.3}
+    rows = [(m, n, round(c / n**0.5, 5)) for n in 100 * 2 ** np.arange(6) for m, c in parts.items()]
+    pd.DataFrame(rows, columns=["part", "n", "error"]).to_csv(
+        path := tmp_path / "r.csv", index=False
+    )
+    run = command("rate", path, "--by", "part", "--json")
+    assert [group["group"] for group in run.json["groups"]] == list(parts)
+    assert "row 4 is a total" in command("rate", path, "--pool").err
+    run = command("kink", path, "--x", "n", "--y", "error", "--json")
+    assert run.json["n"] == 12 and "rows 4, 7, 10, 13, 16, 19: a total" in run.out
+
+
+@pytest.mark.parametrize("stem", ["rep", "V"])
+def test_replicates_beside_their_mean_are_used(tmp_path, stem):
+    runs = pd.DataFrame(FRAME["error"].to_numpy().reshape(3, 8), np.unique(N)).add_prefix(stem)
+    wide = runs.assign(mean=runs.mean(axis=1), sd=runs.std(axis=1))
+    wide.to_csv(tmp_path / "r.csv", index_label="n")
+    assert len(asy.fit_rate(tmp_path / "r.csv").samples.rows) == 24
+
+
 def test_a_frame_has_one_spelling_of_each_level_too():
     frame = pd.concat([FRAME.assign(method=it) for it in ("Été", "e\u0301te\u0301", "OLS")])
     rates = asy.fit_rates(frame, "method", theory={"ols": "n^-1/2"}).labelled(names={"ÉTÉ": "S"})
@@ -92,8 +113,10 @@ def test_the_public_cases_have_forty_rows_of_slope_two(cases, file, options):
     assert np.polyfit(data.X[:, 0], data.y, 1)[0] == pytest.approx(2, abs=0.1)
 
 
-def test_the_public_cases_that_are_refused(command, cases):
-    german = command("kink", cases / "german_integers.csv", "--y", "Kosten", "--x", "Menge")
-    assert "1.000 in row 12" in german.err and "ambiguous" in german.err
+def test_the_public_cases_with_thousands_and_none(command, cases):
+    german = command(
+        "kink", cases / "german_integers.csv", "--y", "Kosten", "--x", "Menge", "--json"
+    )
+    assert german.json["p_value"] > 0.2
     assert "ambiguous" in command("rate", cases / "thousands_points.csv").err
     assert "penalty splits" in command("rate", cases / "rate_none.csv").err

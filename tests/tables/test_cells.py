@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from asymptotics import InputError
-from asymptotics.tables import columns
+from asymptotics.tables import columns, levels
 from asymptotics.tables.regression import regression_data
 
 
@@ -43,6 +43,9 @@ def test_numbers(read, cells, other, values):
         ("950|1.000|1.050", "", "1.000 in row 3 .*ambiguous"),
         ("100|1.000|10.000", ".25", "1.000 in row 3 .*ambiguous"),
         ("12|45|1.234", "", "1.234 in row 4 is ambiguous"),
+        ("1.467 €|2.208 €|1.999 €", "", "row 2 .*ambiguous"),
+        ("|".join(f"21/03/{k:02}" for k in range(1, 13)), "", "which is the year"),
+        ("31-Dec-10|31-Dec-45|31-Dec-80", "", "which century"),
         ("1,250|2,500|3,750", "", "ambiguous"),
         ("0,5|0.25|1.250", "", "row 4 is ambiguous"),
         ("5%|0.06|7%", "", "row 3 is not in %"),
@@ -95,6 +98,42 @@ def test_months_quarters_and_zones(read, cells, last):
     assert column.dtype.kind == "M" and column.iloc[-1] == pd.Timestamp(last)
 
 
+@pytest.mark.parametrize(
+    ("form", "start", "step"),
+    [
+        *((form, "1955-12-31", "YE") for form in ("%m/%d/%y", "%d-%b-%y", "%d.%m.%y")),
+        *((form, "2020-12-15", "D") for form in ("%y/%m/%d", "%y-%m-%d", "%d/%m/%y", "%Y%m%d")),
+        *((form, "2019-06-01", "MS") for form in ("%b-%y", "%Y%m", "%y.%m.%d")),
+        ("%Y%m%d%H%M", "2020-12-31", "h"),
+    ],
+)
+def test_short_years_and_unparted_dates(read, form, start, step):
+    days = pd.date_range(start, periods=30, freq=step)
+    assert read(lines("|".join(days.strftime(form))))[0]["x"].tolist() == days.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ('x,y\n1,467\n2,"1,208"\n4,"2,050"\n', [467, 1208, 2050]),
+        ("x;y\n1;467\n2;1.208\n4;2.050\n", [467, 1208, 2050]),
+        ("x;y\n1.5;1.467\n2;1.208\n4;2.050\n", [1.467, 1.208, 2.05]),
+    ],
+)
+def test_the_separator_is_evidence_of_the_decimal_mark(read, content, values):
+    assert read(content)[0]["y"].tolist() == values
+    with pytest.raises(InputError, match="ambiguous"):
+        columns.numbers(read("x;y\n1;1.467\n2;1.208\n4;2.050\n")[0]["y"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["1.1|1.10|1.2", "1E2|10E1|1D1", "7|007|8", "1234567890123456780|1234567890123456781|5"],
+)
+def test_labels_are_as_typed(read, cells):
+    assert "|".join(levels.as_groups(read(lines(cells))[0]["x"])[0]) == cells
+
+
 def test_one_column_of_dates_settles_the_order_of_another(read):
     table, notes = read("a,b,y\n01/02/2021,25/02/2021,1\n03/04/2021,26/04/2021,5\n")
     assert table["a"].dt.month.tolist() == [2, 4] and "day first" in notes
@@ -109,11 +148,14 @@ def test_a_date_is_an_input_only_on_request_and_then_counts_days(read):
 
 
 @pytest.mark.parametrize(
-    ("cells", "levels"),
+    ("cells", "expected"),
     [
         ("None|low|None|high", "None|low|None|high"),
         ("null|alt|NULL|-", "null|alt||-"),
         ("NA|low||NaN|high", "|low|||high"),
+        ("NA|EU|APAC|NA", "NA|EU|APAC|NA"),
+        ("δ|Δ|L2|L²|l2|ε-Net|ε-net", "δ|Δ|L2|L²|L2|ε-Net|ε-Net"),
+        ("Αθήνα|ΑΘΉΝΑ|x", "Αθήνα|Αθήνα|x"),
         ("NA|EU|AS|NA", "NA|EU|AS|NA"),
         ("OLS|ols|Ridge|ols|ＯＬＳ", "ols|ols|Ridge|ols|ols"),
         ("é|e\u0301|è|É", "é|é|è|é"),
@@ -121,8 +163,8 @@ def test_a_date_is_an_input_only_on_request_and_then_counts_days(read):
         ("AA|Aa|aa|AA", "AA|Aa|aa|AA"),
     ],
 )
-def test_levels(read, cells, levels):
-    assert "|".join(read(lines(cells))[0]["x"].fillna("")) == levels
+def test_levels(read, cells, expected):
+    assert "|".join(read(lines(cells))[0]["x"].fillna("")) == expected
 
 
 def test_a_fault_in_a_column_that_is_left_out_stops_nothing(read):

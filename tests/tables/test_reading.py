@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.tables import reading
-from asymptotics.tables.grids import padded, read_grid
+from asymptotics.tables import delimited, reading
 from asymptotics.tables.regression import regression_data
 
 CELLS = st.sampled_from(
@@ -18,7 +17,7 @@ CELLS = st.sampled_from(
 @given(st.lists(st.lists(CELLS, max_size=4), max_size=7))
 def test_any_grid_gives_a_rate_or_one_line(rows):
     try:
-        rate = asy.fit_rate(read_grid(padded(rows), row_names=True)[0])
+        rate = asy.fit_rate(delimited.read("\n".join(map("\t".join, rows)).encode() + b"\n"))
     except asy.InputError as error:
         assert "\n" not in str(error)
     else:

@@ -1,6 +1,7 @@
 """Every row is used, or accounted for by its number."""
 
 import re
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 from asymptotics import InputError
-from asymptotics.tables import columns
+from asymptotics.tables import columns, levels
 
 X, Y = np.random.default_rng(0).uniform(1, 90, (2, 12)).round(2)
 ROWS = [f"s{k},{x},{y}" for k, (x, y) in enumerate(zip(X, Y, strict=True))]
@@ -42,6 +43,16 @@ FILES = {
     "one total": text(*ROWS, f"Summe,,{Y.sum():.2f}"),
     "rounded total": text(*ROWS, f"Yht.,{X.sum() + 0.02:.2f},{Y.sum():.0f}"),
     "statistics": text(*ROWS, summary("Mean", np.mean), summary("Std. Dev.", np.std), "Max,1,2"),
+    **{f"{it} stale": text(*ROWS, f"{it},12,34") for it in ("Total (n=12)", "Weighted mean")},
+    "nearly the sum": text(*ROWS, summary("Total less Wales", part=slice(11)), "Share,9,8"),
+    **{
+        f"{it} below a mean": text(*ROWS, summary("Mittelwert", np.mean), f"{it},7.1,20", "N,12,12")
+        for it in ("CV%", "95% CI", "")
+    },
+    "unknown names": text(*ROWS, summary("Wastani", np.mean), summary("Mkengeuko", np.std)),
+    "count first": text(*ROWS, "Anzahl,12,12", summary("Mean", np.mean), "Skew,0.1,0.2"),
+    "describe": text(*ROWS) + pd.DataFrame({"x": X, "y": Y}).describe().to_csv(header=False),
+    "spaced hash labels": text(*(f"# {row[1:]}" for row in ROWS)),
     "range": text(*ROWS, summary("Min", np.min), summary("Max", np.max)),
     "footnotes": text(*ROWS, "", summary("Total"), "* provisional", "Source: ONS, 2021"),
     "titles": "Survey 3, wave 2\n# seed 4\n" + text(*ROWS),
@@ -76,8 +87,14 @@ def test_a_label_among_the_numbers(read):
     assert table["x"].tolist() == X.tolist() and named(notes) == {14, 15}
 
 
+def test_statistics_with_no_labels_at_all(read):
+    rows = [*ROWS, summary("", np.mean), summary("", np.std)]
+    table, notes = read("\n".join(["x,y", *(row.partition(",")[2] for row in rows)]))
+    assert table["x"].tolist() == X.tolist() and named(notes) == {14, 15}
+
+
 @pytest.mark.parametrize("name", ["{}", "Run {}"])
-@pytest.mark.parametrize("statistics", [["mean", "std"], ["std", "min", "mean"]])
+@pytest.mark.parametrize("statistics", [["mean", "std"], ["std", "min", "mean"], ["mean", "skew"]])
 def test_the_statistics_below_each_group_of_replicates(read, name, statistics):
     rows = []
     for n in (10, 20, 40):
@@ -175,3 +192,49 @@ def test_a_stored_number_is_never_read_as_thousands(read):
 def test_rows_are_listed_as_runs():
     assert columns.places([9, 2, 3, 4]) == "rows 2–4, 9" and columns.places([5]) == "row 5"
     assert columns.places(range(0, 300, 2)).endswith(", 198 and 50 more")
+
+
+def test_a_quote_that_may_hide_a_row_or_hold_a_note_is_refused(read):
+    with pytest.raises(InputError, match="quote in row 3"):
+        read('x,y,note\n1,2.5,ok\n2,3.5,"redo:\n12,13.5,ok"\n3,1.5,ok\n')
+
+
+@pytest.mark.parametrize("end", ["", ","])
+def test_a_number_cut_at_its_thousands_is_refused(read, end):
+    rows = [f"{k},{y:,}{end}" for k, y in enumerate([467, 950, 1208, 812, 12_345])]
+    with pytest.raises(InputError, match="row 4 has more cells"):
+        read("\n".join(["x,y,note", *rows]))
+
+
+@pytest.mark.parametrize("separator", " ,\t")
+@pytest.mark.parametrize("name", ['"r{}"', '"10{}"', "{}"])
+def test_row_names_as_r_writes_them(read, name, separator):
+    rows = [f"{name.format(k + 1)},{row.partition(',')[2]}" for k, row in enumerate(ROWS)]
+    table = read("\n".join(['"x","y"', *rows]).replace(",", separator))[0]
+    assert table["x"].tolist() == X.tolist() and table["y"].tolist() == Y.tolist()
+
+
+def test_decimal_commas_are_not_row_names(read):
+    with pytest.raises(InputError, match="row 2 has more cells than the header"):
+        read("x,y\n1,12,5\n2,14,25\n3,9,75\n")
+
+
+def test_data_below_a_summary_are_kept_if_they_are_named_as_data_or_added_up(read):
+    appended = text(*ROWS[:10], summary("Total", part=slice(10)), *ROWS[10:])
+    others = [ROWS[10].replace("s10", "Wales"), ROWS[11].replace("s11", "Scotland")]
+    region = [*ROWS[:10], summary("England", part=slice(10)), *others]
+    for content in (appended, text(*region), text(*region, summary("Total"))):
+        assert read(content)[0]["x"].tolist() == X.tolist()
+
+
+def test_a_duration_is_in_hours(read):
+    table, notes = read(
+        workbook([["x", "y"], *([timedelta(hours=9 * k), k * k] for k in (1, 3, 8))])
+    )
+    assert table["x"].tolist() == [9, 27, 72] and "in hours" in notes
+
+
+def test_merged_numbers_are_labels(read):
+    rows = [["id", "x"], *([1 + k // 3, x] for k, x in enumerate(X[:6]))]
+    table = read(workbook(rows, "A2:A4", "A5:A7"))[0]
+    assert levels.as_groups(table["id"])[0].tolist() == list("111222")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymptotics.convergence.rates.samples import MARKED
 from asymptotics.errors import InputError
-from asymptotics.tables import columns, levels, numerals
+from asymptotics.tables import columns, levels, numerals, totals
 
 SIZES = (("n",), ("samplesize", "nsamples", "numsamples", "nobs", "ntrain", "ns", "size"))
 ERRORS = (
@@ -81,6 +81,9 @@ def from_table(
     frame: pd.DataFrame, n: Any, error: Any, replicate: Any, standard_error: Any, pool: bool
 ) -> tuple[pd.DataFrame, str]:
     """The rows, and the name of the error. Columns that are not named are found by their names."""
+    summaries, why = frame.attrs.get(totals.AS_LEVELS, ((), ""))
+    if 0 < len(mixed := frame.index.intersection(summaries)) < len(frame):
+        raise InputError(f"{columns.place(mixed[0])} is {why}: give --by, or remove such rows")
     size = pick(frame, n, SIZES, "--n")
     if size is not None:
         columns.refuse_unreadable(frame[size])
@@ -97,10 +100,10 @@ def from_table(
     # Among replicates, a column called mean is as likely one estimator of several.
     usual = ERRORS if summary else (ERRORS[0], ERRORS[1][:-1])
     value = pick(rest, error, usual, "--error") or _named_like_an_error(numeric)
-    if value is None and len(numeric) > 1 and _counting(numeric):
+    if error is None and (runs := _replicates_across(rest[numeric], value)):
         if not pool:
             _refuse_groups(frame[size], None, rest.drop(columns=numeric))
-        return _from_matrix(frame[size], rest[numeric], 0), "error"
+        return _from_matrix(frame[size], rest[runs], 0), "error"
     if value is None and len(numeric) != 1:
         raise InputError(f"choose the column of errors with --error: {columns.listed(numeric)}")
     value = numeric[0] if value is None else value
@@ -159,6 +162,17 @@ def _sizes_across(frame: pd.DataFrame, label: Any) -> pd.DataFrame:
             f"the rows are {columns.listed(frame[''])}: name that column and give --by"
         )
     return _from_matrix(pd.Series(sizes.values()), frame[list(sizes)], 1)
+
+
+def _replicates_across(frame: pd.DataFrame, value: Any) -> list[Any]:
+    """Columns such as V1, V2, …. Beside others, they must be named as rep1 is, or have a mean."""
+    runs = [name for name in frame if NUMBERED.fullmatch(str(name))]
+    if len(runs) < 2 or not _counting(runs):
+        return []
+    named = columns.plain(runs[0]).rstrip("0123456789") in set().union(*REPLICATES)
+    values = frame.apply(pd.to_numeric, errors="coerce")
+    averaged = value in values and np.allclose(values[runs].mean(axis=1), values[value], 0.05, 0)
+    return runs if named or averaged or len(runs) == frame.shape[1] else []
 
 
 def _counting(names: Sequence[Any]) -> bool:
