@@ -68,7 +68,7 @@ def rendered(
         return page
     from asymptotics.reporting.pdf import typeset
 
-    return {**page, "report.pdf": typeset(document)}
+    return {**page, "report.pdf": typeset(document, drawn or {})}
 
 
 def _entry(name: str, content: bytes) -> str:

@@ -12,8 +12,10 @@ from asymptotics.reporting.document import Block, Document, spans
 from asymptotics.reporting.mathematics import set_formula
 from asymptotics.reporting.plots import Plot
 
+picture = Plot._repr_svg_  # the page, the PDF and a notebook all show the same SVG
 
-def page(document: Document, drawn: Mapping[Plot, Markup] | None = None) -> str:
+
+def page(document: Document, drawn: Mapping[Plot, str] | None = None) -> str:
     """`drawn` has the `picture` of any plots that were drawn beforehand."""
     return _template("page.html").render(document=document, drawn=drawn or {})
 
@@ -32,7 +34,12 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"prose": _prose, "formula": _formula, "picture": picture}
+    environment.filters |= {
+        "prose": _prose,
+        "formula": _formula,
+        "picture": picture,
+        "uri": _data_uri,
+    }
     return environment.get_template(name)
 
 
@@ -47,26 +54,12 @@ def _formula(latex: str, inline: bool = False) -> Markup:
         return Markup('<code class="unset">{}</code>').format(latex)
     return Markup(
         '<img class="math" alt="{}" src="{}" style="width:{:.3f}em;vertical-align:{:.3f}em">'
-    ).format(latex, _data_uri(math.svg.encode()), math.width, -math.depth)
+    ).format(latex, _data_uri(math.svg), math.width, -math.depth)
 
 
-def picture(plot: Plot) -> Markup:
-    from asymptotics.reporting.drawing import image
-
-    about = f"{plot.title or 'Plot'}: {plot.y_label} against {plot.x_label}"
-    return Markup('<img class="plot{}" alt="{}" src="{}">').format(
-        " wide" * plot.wide, about, _data_uri(image(plot, "svg"))
-    )
-
-
-def _data_uri(svg: bytes) -> str:
+def _data_uri(svg: str) -> str:
     """Without comments, layout or needless digits, which are half of a report's size."""
-    text = re.sub(
-        r"<\?xml.*?>|<!DOCTYPE.*?>|<!--.*?-->|<metadata>.*?</metadata>",
-        "",
-        svg.decode(),
-        flags=re.DOTALL,
-    )
+    text = re.sub(r"(?s)<\?xml.*?>|<!DOCTYPE.*?>|<!--.*?-->|<metadata>.*?</metadata>", "", svg)
     text = re.sub(r' (?:d|x|y)="[^"]*"', lambda at: re.sub(r"(\.\d\d)\d+", r"\1", at[0]), text)
     text = " ".join(text.split()).replace("> <", "><").replace('"', "'")
     return Markup("data:image/svg+xml,{}").format(Markup(quote(text, safe=" '=:;/,()")))

@@ -22,11 +22,9 @@ ACCENTS = {
     "vec": "\u20d7",
 }
 _SYNONYMS = {
-    "tfrac": "frac",
-    "dfrac": "frac",
-    "cfrac": "frac",
-    "tbinom": "binom",
-    "dbinom": "binom",
+    **dict.fromkeys(("tfrac", "dfrac", "cfrac"), "frac"),
+    **dict.fromkeys(("tbinom", "dbinom"), "binom"),
+    **dict.fromkeys(("bm", "boldsymbol"), "mathbf"),
     "widehat": "hat",
     "widetilde": "tilde",
     "overline": "bar",
@@ -39,8 +37,6 @@ _SYNONYMS = {
     "gets": "leftarrow",
     "implies": "Rightarrow",
     "iff": "Leftrightarrow",
-    "bm": "mathbf",
-    "boldsymbol": "mathbf",
     "mathscr": "mathcal",
     "dotsc": "dots",
     "dotsb": "cdots",

@@ -1,40 +1,33 @@
 """Render a document as a PDF. Typst gets it as data, so no text is ever read as markup."""
 
 import json
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
 from asymptotics.errors import require
-from asymptotics.reporting.document import (
-    Block,
-    Bullets,
-    Cell,
-    Code,
-    Document,
-    Figure,
-    Formula,
-    Heading,
-    Table,
-    Text,
-    spans,
-)
-from asymptotics.reporting.drawing import image
+from asymptotics.reporting import Block, Bullets, Code, Figure, Formula, Heading, Plot, Table, Text
+from asymptotics.reporting.document import Cell, Document, spans
+from asymptotics.reporting.html import picture
 from asymptotics.reporting.mathematics import set_formula
 
 
-def typeset(document: Document) -> bytes:
+def typeset(document: Document, drawn: Mapping[Plot, str]) -> bytes:
     typst = require("typst", "pdf")
-    blocks = [*map(_block, document.blocks)]
+    blocks = [_block(it, drawn) for it in document.blocks]
     for section in document.sections:
         title = [*_prose(section.title + " "), *(_prose(section.badge) if section.badge else [])]
-        blocks += [{"kind": "section", "text": title}, *map(_block, section.blocks)]
+        blocks += [
+            {"kind": "section", "text": title},
+            *(_block(it, drawn) for it in section.blocks),
+        ]
     title = _prose(document.title)
     data = json.dumps({"title": title, "blocks": blocks, "projected": document.projected})
     template = files("asymptotics.reporting").joinpath("templates/report.typ").read_bytes()
     return typst.compile(template, sys_inputs={"document": data}, ignore_system_fonts=True)
 
 
-def _block(block: Block) -> dict[str, Any]:
+def _block(block: Block, drawn: Mapping[Plot, str]) -> dict[str, Any]:
     content: dict[str, Any]
     match block:
         case Heading():
@@ -51,7 +44,7 @@ def _block(block: Block) -> dict[str, Any]:
             rows = [[*map(_prose, row)] for row in (block.header, *block.rows)]
             content = {"rows": rows, "caption": _prose(block.caption)}
         case Figure():
-            plots = [(image(plot, "svg").decode(), 1 + plot.wide) for plot in block.plots]
+            plots = [(drawn.get(plot) or picture(plot), 1 + plot.wide) for plot in block.plots]
             content = {"plots": plots, "caption": _prose(block.caption)}
     return {"kind": block.kind, **content}
 

@@ -9,19 +9,8 @@ import rich.console
 import rich.table
 import rich.text
 
-from asymptotics.reporting.document import (
-    Badge,
-    Block,
-    Bullets,
-    Cell,
-    Code,
-    Formula,
-    Heading,
-    Table,
-    Text,
-    literal,
-    spans,
-)
+from asymptotics.reporting import Block, Bullets, Code, Formula, Heading, Table, Text, literal
+from asymptotics.reporting.document import Badge, Cell, spans
 from asymptotics.reporting.linear import linear
 
 STYLES = {
