@@ -1,6 +1,5 @@
 """Faults of a trial as a whole: it never works, or its randomness is not from `rng`."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import FunctionType
@@ -8,9 +7,10 @@ from types import FunctionType
 from asymptotics.errors import InputError
 from asymptotics.studies.fingerprints import Reach, nested
 from asymptotics.studies.inputs import OURS
-from asymptotics.studies.replays import Outcomes, Replay
+from asymptotics.studies.replays import Replay
 from asymptotics.studies.replicates import Chunk, Piece, Runner
 from asymptotics.studies.serving import WorkerTraceback
+from asymptotics.studies.trials import Outcomes, failure_cause, failure_kind
 
 OPENING = 12  # calls. A trial that fails half the time is stopped once in 4,000 sweeps.
 FEWEST = 5  # calls, below which a sweep is too small to be worth stopping
@@ -45,38 +45,17 @@ class Opening:
             held.append(piece)
             if self.open and (call := (piece.key, min(piece.outcomes) // width)) in left:
                 left.remove(call)
-                causes |= {_way(o.failure): o.failure or "" for o in piece.outcomes.values()}
+                causes |= {f and failure_kind(f): f or "" for _, f in piece.outcomes.values()}
                 self.open = len(causes) == 1 and None not in causes
                 if self.open and not left:
                     (failure,) = causes.values()
                     raise InputError(
                         f"the first {len(self.first) * width} replicates all failed: "
-                        f"{_cause(failure)}"
+                        f"{failure_cause(failure)}"
                     ) from WorkerTraceback(f"\n{failure}")
             if not self.open:
                 yield from held
                 held.clear()
-
-
-def _parts(failure: str) -> tuple[list[tuple[str, str]], str]:
-    """A failure's frames, as "file, line", and the first line of its message."""
-    last = failure.rpartition("Traceback (most recent call last):\n")[2]
-    message = next((line for line in last.splitlines() if line[:1].strip()), "")
-    return re.findall(r'^  File "(.*)", (line \d+)', last, re.MULTILINE), message
-
-
-def _way(failure: str | None) -> str | None:
-    """The same exception from the same line is the same way, whatever numbers it quotes."""
-    if failure is None:
-        return None
-    frames, message = _parts(failure)
-    return f"{frames[-1]} {message.partition(':')[0]}" if frames else message
-
-
-def _cause(failure: str) -> str:
-    frames, message = _parts(failure)
-    trials = [frame for frame in frames if not frame[0].startswith(OURS)]
-    return f"{message} ({', '.join(trials[0])})" if trials else message
 
 
 def check_randomness(runner: Runner, done: Outcomes) -> None:

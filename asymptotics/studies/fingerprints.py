@@ -10,6 +10,7 @@ import functools
 import hashlib
 import importlib.util
 import os
+import random
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -24,7 +25,7 @@ ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...), range, np
 BOOKKEEPING = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl")
 CLASS_CACHES = ("__slotnames__", "__annotat", "__dataclass_fields__", "__dataclass_params__")
 # These hold the state of this process's workers, on which no result rests.
-PLUMBING = tuple(
+WORKER_STATE = tuple(
     os.path.join(OURS, "studies", name) for name in ("processes", "pool", "serving", "inputs")
 )
 # sympy adds these to a class, and its is_… attributes, in an order that differs in every process.
@@ -46,6 +47,7 @@ class _Digest:
         self.own = tuple(home for home in homes if os.path.isabs(home))
         self.open: set[int] = set()
         self.known: dict[int, tuple[Any, bytes]] = {}  # holds each value, so that ids stay unique
+        self.opaque = False  # whether some object, such as an open file, keeps its state hidden
         self.attributes: set[tuple[str, str]] = set()  # looked up in a module of the user's
 
     def of(self, value: Any) -> bytes:
@@ -97,6 +99,8 @@ class _Digest:
                 yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
             case np.random.RandomState() if value is np.random.mtrand._rand:
                 yield "numpy's global generator, which scipy's laws hold but a trial must not use"
+            case _ if isinstance(value, generator_types()):
+                yield type(value)  # a sweep seeds it for each replicate, whatever its state
             case set() | frozenset():
                 yield from sorted(map(self.of, value))
             case Mapping():
@@ -170,7 +174,8 @@ class _Digest:
         try:
             reducer = copyreg.dispatch_table.get(type(value))
             reduced = reducer(value) if reducer else value.__reduce_ex__(4)
-        except Exception:  # a lock, file or connection has no state that a result could rest on
+        except Exception:
+            self.opaque = True
             return
         if isinstance(reduced, str):
             yield reduced
@@ -178,7 +183,7 @@ class _Digest:
             yield from (list(part) if isinstance(part, Iterator) else part for part in reduced)
 
     def is_users(self, file: str) -> bool:
-        if file.startswith(PLUMBING):
+        if file.startswith(WORKER_STATE):
             return False
         return file.startswith(self.own) or not file.startswith(INSTALLED)
 
@@ -210,6 +215,11 @@ class Reach(_Digest):
 
     def instances(self, *kinds: type) -> list[Any]:
         return [value for value in self.objects.values() if isinstance(value, kinds)]
+
+
+def generator_types() -> tuple[type, ...]:
+    torch = [sys.modules["torch"].Generator] if "torch" in sys.modules else []
+    return np.random.Generator, np.random.RandomState, random.Random, *torch
 
 
 def _is_tensor(value: Any) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from asymptotics.studies.fingerprints import Reach
+from asymptotics.studies.fingerprints import Reach, generator_types
 
 TORCH = "torch's global generator"
 
@@ -41,12 +41,10 @@ def global_generators() -> dict[str, Any]:
 
 def found(trial: Any) -> list[Other]:
     """The global generators, and those among the trial's own variables."""
-    torch = [sys.modules["torch"].Generator] if "torch" in sys.modules else []
-    kinds = (np.random.Generator, np.random.RandomState, random.Random, *torch)
     known = global_generators()
     held = [
         generator
-        for generator in Reach(trial).instances(*kinds)
+        for generator in Reach(trial).instances(*generator_types())
         if not isinstance(generator, random.SystemRandom) and generator not in known.values()
     ]
     for number, generator in enumerate(held, 1):

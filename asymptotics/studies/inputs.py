@@ -1,5 +1,7 @@
 """What a worker process reads of the user's: files, environment variables and modules."""
 
+import functools
+import glob
 import importlib.util
 import os
 import site
@@ -18,11 +20,23 @@ INSTALLED = (
     "<frozen",
 )
 OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
+LIBRARIES = (*INSTALLED, OURS)
+CLOCK_STEP = 20_000_000  # nanoseconds by which the time of a file may lag
 SYSTEM = ("/proc/", "/sys/", "/dev/")
-SOURCE_READERS = ("linecache", "tokenize", "importlib.metadata")  # for tracebacks and versions
+# These read files for tracebacks, versions and compiled code, not for the trial.
+BOOKKEEPERS = ("linecache", "tokenize", "inspect", "importlib.metadata", "numba.core.caching")
 
-# An attribute is named "module:name". An output is a file that the trial itself writes.
-Input = tuple[Literal["file", "variable", "attribute", "output"], str]
+# A presence is whether a path exists, and a listing the paths that match a glob pattern. An
+# attribute is named "module:name". An output is a path that the trial itself writes.
+Kind = Literal["file", "presence", "listing", "output", "variable", "environment", "attribute"]
+Input = tuple[Kind, str]
+# These raise no audit event. Libraries pass a path through expanduser before reading it in C.
+UNAUDITED: list[tuple[ModuleType, str, Kind]] = [
+    *((os, name, "presence") for name in ("stat", "lstat", "access")),
+    *((os.path, name, "presence") for name in ("exists", "lexists", "isfile", "isdir")),
+    (os.path, "expanduser", "file"),
+]
+_stat = os.stat
 
 _imported: dict[str, tuple[Any, tuple[int, ...]]] = {}
 
@@ -30,7 +44,7 @@ _imported: dict[str, tuple[Any, tuple[int, ...]]] = {}
 def stamp(path: str) -> tuple[int, ...]:
     """Changes whenever the file is written, replaced or removed."""
     try:
-        status = os.stat(path)
+        status = _stat(path)
     except (OSError, ValueError):
         return ()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
@@ -38,7 +52,7 @@ def stamp(path: str) -> tuple[int, ...]:
 
 def is_users(module: Any) -> bool:
     file = isinstance(module, ModuleType) and vars(module).get("__file__")
-    return isinstance(file, str) and not file.startswith((*INSTALLED, OURS))
+    return isinstance(file, str) and not file.startswith(LIBRARIES)
 
 
 @contextmanager
@@ -68,29 +82,34 @@ def forget_edited_imports() -> None:
 class Reads:
     """Records what this process reads from now on. That cannot be undone, so it is for workers."""
 
-    def __init__(self, importing: Callable[[str], None]) -> None:
-        self.files: dict[str, tuple[int, ...]] = {}
+    def __init__(self, send: Callable[[str, Any], None]) -> None:
+        self.files: dict[str, tuple[int, ...]] = {}  # with their stamps when first read
+        self.unsettled: dict[Input, tuple[int, ...]] = {}  # which the trial may yet prove to write
         self.inputs: set[Input] | None = None  # since `watch`
-        self.importing, self.since = importing, 0
+        self.send, self.since, self.imported = send, 0, set[str]()
         sys.addaudithook(self._audit)
 
-    def changed(self) -> bool:
-        """Whether a file has changed since this process first read it."""
-        return any(stamp(path) != then for path, then in list(self.files.items()))
+    def outdated(self) -> bool:
+        """Whether a module has been edited, or a cache may hold data that would not be seen."""
+        files = list(self.files.items())
+        return any(not path.endswith(".py") or stamp(path) != then for path, then in files)
 
     def watch(self) -> None:
-        """Start to collect `inputs`."""
+        """From now on, send each input to the parent at once, since the trial may crash on it."""
+        for owner, name, kind in () if self.since else UNAUDITED:
+            setattr(owner, name, self._observed(getattr(owner, name), kind))
+        self.unsettled.clear()
         self.inputs, self.since, note = set(), time.time_ns(), self._note
         copying: set[tuple[CodeType, int]] = set()
 
         class Environment(os._Environ):
             def __iter__(self) -> Iterator[str]:
-                copying.add(_caller())  # which reads every variable, and rests on none
+                copying.add(_caller())  # which reads every variable: see `reuse.Named`
                 return super().__iter__()
 
             def __getitem__(self, name: str) -> str:
                 code, _ = caller = _caller()
-                if caller not in copying and not code.co_filename.startswith((*INSTALLED, OURS)):
+                if caller not in copying and not code.co_filename.startswith(LIBRARIES):
                     note("variable", name)
                 return super().__getitem__(name)
 
@@ -110,39 +129,81 @@ class Reads:
             if type(module) is ModuleType and is_users(module):
                 module.__class__ = Module
 
-    def taken(self) -> set[Input]:
-        """The inputs met since the last call."""
-        found = set(self.inputs or ())
-        if self.inputs:
-            self.inputs -= found
-        return found
+    def settle(self) -> None:
+        """A path that changed during the calls that first used it is an output."""
+        self.since = self.since and max(self.since, time.time_ns() - CLOCK_STEP)
+        while self.unsettled:
+            (kind, name), then = self.unsettled.popitem()
+            if bool(stamp(name)) != bool(then) or (kind == "file" and stamp(name) != then):
+                self._note("output", name)
 
-    def _note(self, kind: Any, name: str) -> None:
-        if self.inputs is not None:
+    def _note(self, kind: Kind, name: str) -> None:
+        if self.inputs is not None and (kind, name) not in self.inputs:
             self.inputs.add((kind, name))
+            self.send("read", (kind, name))
+
+    def _observed(self, function: Callable[..., Any], kind: Kind) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def observed(path: Any, *args: Any, **options: Any) -> Any:
+            if options.get("dir_fd") is None:
+                self._used(kind, function(path) if kind == "file" else path)
+            return function(path, *args, **options)
+
+        for support in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            support.update([observed] if function in support else [])
+        return observed
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event == "import":
-            self.importing(args[0])
-        elif event == "open" and not isinstance(args[0], int):
-            with suppress(OSError, ValueError):
-                self._opened(os.fsdecode(args[0]), args[2], sys._getframe(1))
-        elif event == "os.rename":
-            self._note("output", os.fsdecode(args[1]))
+        match event:
+            case "import" if args[0] not in self.imported:
+                self.imported.add(args[0])
+                self.send("importing", None)  # which does not count towards a timeout
+            case "open" if args[2] & (os.O_WRONLY | os.O_CREAT):
+                self._used("output", args[0])
+            case "open":
+                self._used("file", args[0], read_only=not args[2] & os.O_RDWR)
+            case "os.rename":
+                self._used("output", args[1])
+            case "os.mkdir" if not stamp(args[0]):
+                self._used("output", args[0])
+            case "ctypes.dlopen" if args[0]:
+                self._used("file", args[0] if stamp(args[0]) else None)
+            case "sqlite3.connect":
+                self._used("file", os.fsdecode(args[0]).removeprefix("file:").partition("?")[0])
+            case "subprocess.Popen" if isinstance(args[1], list | tuple):
+                for word in args[1]:
+                    self._used("file", word if os.path.splitext(word)[1] and stamp(word) else None)
+            case "glob.glob/2":
+                self._used("listing", os.path.join(args[2] or "", args[0]))
+            case "pathlib.Path.glob" | "pathlib.Path.rglob":
+                depth = "**" if event.endswith("rglob") else ""
+                self._used("listing", os.path.join(glob.escape(str(args[0])), depth, args[1]))
+            case "os.listdir" | "os.scandir" if not isinstance(args[0], int):
+                code = sys._getframe(1).f_code  # glob names its pattern, and an import its file
+                listers = ("<frozen importlib", glob.__file__)
+                if not (code.co_filename.startswith(listers) or code.co_name == "_scandir"):
+                    folder = glob.escape(os.fsdecode(args[0] or "."))
+                    self._used("listing", os.path.join(folder, "*"))
 
-    def _opened(self, name: str, flags: int, frame: FrameType) -> None:
-        if os.path.abspath(name).startswith((*INSTALLED, OURS, *SYSTEM)):
+    def _used(self, kind: Kind, given: Any, read_only: bool = False) -> None:
+        if not isinstance(given, str | bytes | os.PathLike) or not (read_only or self.since):
             return
-        name = importlib.util.source_from_cache(name) if name.endswith(".pyc") else name
-        if "__pycache__" in name or _for_a_library(frame):
-            return
-        if flags & (os.O_WRONLY | os.O_RDWR):
-            self._note("output", name)
-            return
-        path = os.path.abspath(name)
-        first = self.files.setdefault(path, stamp(path))
-        made_meanwhile = first and self.since < first[-1] <= time.time_ns()  # as by a subprocess
-        self._note("output" if made_meanwhile else "file", name)
+        with suppress(OSError, ValueError):
+            name = os.fsdecode(given)
+            name = importlib.util.source_from_cache(name) if name.endswith(".pyc") else name
+            path = os.path.abspath(name)
+            if path.startswith(LIBRARIES + SYSTEM) or "__pycache__" in name:
+                return
+            if (kind, name) in (self.inputs or ()) or _for_a_library(sys._getframe(2)):
+                return
+            now = stamp(path)
+            if kind == "file":
+                self.files.setdefault(path, now)
+                if now and self.since < now[-1] <= time.time_ns():  # just made, as by a subprocess
+                    kind = "output"
+            if kind in ("file", "presence") and not (read_only and now):
+                self.unsettled.setdefault((kind, name), now)
+            self._note(kind, name)
 
 
 def _caller() -> tuple[CodeType, int]:
@@ -154,9 +215,9 @@ def _caller() -> tuple[CodeType, int]:
 
 
 def _for_a_library(frame: FrameType | None) -> bool:
-    """Whether a file is being opened by a library for itself, such as its settings on import."""
-    while frame and frame.f_code.co_filename.startswith(INSTALLED):
-        if frame.f_code.co_name == "<module>" or frame.f_globals.get("__name__") in SOURCE_READERS:
+    """Whether a path is being used by a library for itself, such as its settings on import."""
+    while frame and frame.f_code.co_filename.startswith((*INSTALLED, __file__)):
+        if frame.f_code.co_name == "<module>" or frame.f_globals.get("__name__") in BOOKKEEPERS:
             return True
         frame = frame.f_back
     return False

@@ -22,7 +22,8 @@ from asymptotics.threads import one_thread
 
 Work = Callable[[Any], Iterable[Any]]
 # A task gives its items, and is then done, or lost with its worker to WorkerDied or OutOfTime.
-Event = tuple[Any, Literal["item", "done", "lost"], Any]
+# A worker that watches its inputs also tells of each one that it has read.
+Event = tuple[Any, Literal["item", "read", "done", "lost"], Any]
 Way = Literal["fork", "spawn", "here"]
 BURST = 100  # messages read from one worker before the others get their turn
 
@@ -43,12 +44,11 @@ class Pool:
     def run(self, tasks: Iterable[Any], timeout: float | None = None) -> Iterator[Event]:
         """Tasks are drawn as workers come free. `timeout` bounds the wait for each item."""
         waiting, busy, events = iter(tasks), dict[Worker, Any](), list[Event]()
-        heard: dict[Worker, float] = {}
         try:
             while True:
                 while len(busy) < self.count and (task := self._next(waiting)):
                     if worker := self._worker():
-                        busy[worker], heard[worker] = task[0], time.monotonic()
+                        busy[worker] = task[0]
                         worker.send(shipping.request(_do, task[0]))
                     else:
                         yield from self._here(task[0], timeout)
@@ -57,8 +57,12 @@ class Pool:
                     return
                 events.clear()
                 connection.wait([worker.pipe for worker in busy], TICK if busy else 0)
-                for worker in list(busy):
-                    self._listen(worker, busy, heard, events, timeout)
+                for worker, running in list(busy.items()):
+                    for kind, value in _listen(worker, timeout):
+                        events.append((running, kind, value))
+                        if kind in ("done", "lost"):
+                            del busy[worker]
+                            self.idle += [worker] if worker.alive else []
         except Exception:
             yield from events  # work that was finished is not lost
             raise
@@ -69,38 +73,6 @@ class Pool:
 
     def _next(self, waiting: Iterator[Any]) -> tuple[Any] | None:
         return (self.urgent.popleft(),) if self.urgent else next(zip(waiting), None)
-
-    def _listen(
-        self,
-        worker: Worker,
-        busy: dict[Worker, Any],
-        heard: dict[Worker, float],
-        events: list[Event],
-        timeout: float | None,
-    ) -> None:
-        task, kind = busy[worker], ""
-        try:
-            for _ in range(BURST):
-                kind, value, _ = worker.receive(0)
-                if kind in ("started", "importing", "item"):
-                    heard[worker] = time.monotonic()
-                if kind == "item":
-                    events.append((task, "item", value))
-                if kind == "done":
-                    events.append((task, "done", None))
-                    del busy[worker]
-                    self.idle.append(worker)
-                    return
-                if kind == "silent":
-                    break
-            if timeout and time.monotonic() - heard[worker] > timeout:
-                worker.kill()
-                raise OutOfTime(f"it was stopped at its timeout of {timeout:g} s")
-        except (WorkerDied, OutOfTime) as error:
-            if worker.alive:  # the work itself raised it
-                raise
-            events.append((task, "lost", error))
-            del busy[worker]
 
     def _here(self, task: Any, timeout: float | None) -> Iterator[Event]:
         if timeout:
@@ -173,6 +145,23 @@ class Pool:
                     _wanted.update(dict.fromkeys(libraries if worker.environment is None else ()))
 
 
+def _listen(worker: Worker, timeout: float | None) -> Iterator[tuple[Any, Any]]:
+    try:
+        for _ in range(BURST):
+            kind, value, _ = worker.receive(0)
+            if kind in ("item", "read", "done"):
+                yield kind, value
+            if kind in ("done", "silent"):
+                break
+        if timeout and worker.busy and time.monotonic() - worker.heard > timeout:
+            worker.kill()
+            yield "lost", OutOfTime(f"it was stopped at its timeout of {timeout:g} s")
+    except WorkerDied as error:
+        if worker.alive:  # the work itself raised it
+            raise
+        yield "lost", error
+
+
 def _hold(work: Work) -> Iterable[None]:
     serving.held = work, set(sys.modules), ExitStack()
     if hasattr(work, "on_worker"):
@@ -193,7 +182,5 @@ def _release() -> list[str]:
     (_, before, stack), serving.held = serving.held, None
     stack.close()
     new = {name: module for name, module in list(sys.modules.items()) if name not in before}
-    files = {
-        name: str(getattr(module, "__dict__", {}).get("__file__")) for name, module in new.items()
-    }
-    return [name for name in new if files[name].startswith((*inputs.INSTALLED, inputs.OURS))]
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in new.items()}
+    return [name for name, file in files.items() if str(file).startswith(inputs.LIBRARIES)]

@@ -10,10 +10,12 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from multiprocessing import connection
+from multiprocessing import connection, popen_fork
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -96,6 +98,8 @@ class Worker:
     def __init__(self, pipe: connection.Connection, process: Any, environment: Any) -> None:
         self.pipe, self.process, self.environment = pipe, process, environment
         self.busy, self.started, self.shown = True, None, dict[Any, Any]()
+        self.heard = time.monotonic()  # when it last showed progress
+        self.read: set[Any] = set()  # the inputs that it has reported
         self.guard = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", GUARD, str(process.pid)],
             stdin=subprocess.PIPE,
@@ -112,16 +116,10 @@ class Worker:
         environment = {**os.environ, **dict.fromkeys(THREAD_LIMITS, "1")}
         environment.pop("PYTEST_CURRENT_TEST", None)  # or each test would start its own workers
         surroundings = os.getcwd(), list(map(str, sys.path)), sys.argv
-        while not fresh and (worker := _take_idle()):
-            try:
-                if worker.environment == environment:
-                    worker.send(request, surroundings)
-                    if worker.accepted():
-                        return worker
-            except BaseException:
-                worker.kill()
-                raise
-            worker.kill()
+        with suppress(IndexError):  # none is idle
+            while not fresh:
+                if (worker := _idle.pop())._accepts(request, environment, surroundings):
+                    return worker
         ours, theirs = connection.Pipe()
         with theirs:
             command = [sys.executable, "-c", SERVE, str(theirs.fileno()), *surroundings[1]]
@@ -136,36 +134,40 @@ class Worker:
     def forked(cls, function: Callable[..., Iterable[Any]], *args: Any) -> "Worker":
         """A copy of this process as it is now, at work on function(*args). It is never reused."""
         ours, theirs = connection.Pipe()
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(AttributeError, OSError, ValueError):
-                stream.flush()  # or both processes would write what it holds
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
-            pid = os.fork()
-        if pid == 0:
+
+        def child(**_: Any) -> None:
             try:
                 ours.close()
                 os.environ.update(dict.fromkeys(THREAD_LIMITS[:-1], "1"))
                 serving.serve(theirs, (function, args))
             finally:
                 os._exit(0)
-        theirs.close()
-        return cls(ours, _Fork(pid), None)
+
+        with theirs, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
+            # multiprocessing.Process would refuse to start within a daemon, such as a Dask worker.
+            return cls(ours, popen_fork.Popen(SimpleNamespace(_bootstrap=child)), None)  # type: ignore[arg-type]
 
     def send(self, request: bytes, surroundings: Any = None) -> None:
         """Start another call. A worker that has died says so when it is next heard."""
-        self.busy, self.started = True, None
+        self.busy, self.started, self.heard = True, None, time.monotonic()
         with suppress(OSError):
             self.pipe.send(surroundings)
             self.pipe.send_bytes(request)
 
-    def accepted(self) -> bool:
-        with suppress(WorkerDied):
-            while not self.started:
-                if self.receive(TICK)[0] == "stale":
-                    return False
-            return True
-        return False
+    def _accepts(self, request: bytes, environment: Any, surroundings: Any) -> bool:
+        """Whether an idle worker has started on the request. If not, it is killed."""
+        self.started = None
+        try:
+            if self.environment == environment:
+                self.send(request, surroundings)
+                with suppress(WorkerDied):  # as it does when it finds itself outdated
+                    while not self.started:
+                        self.receive(TICK)
+            return bool(self.started)
+        finally:
+            if not self.started:
+                self.kill()
 
     def receive(self, patience: float) -> tuple[str, Any, float]:
         """The next reply, or ("silent", None, 0). What the worker raised is raised here."""
@@ -179,11 +181,15 @@ class Worker:
             with suppress(subprocess.TimeoutExpired):
                 self.process.wait(1)
             self.kill()
-            raise WorkerDied(_cause(self.process.returncode)) from None
+            raise WorkerDied(_cause(self.process.returncode or 0)) from None
         kind, value, used = pickle.loads(message)
+        if kind in ("started", "importing", "item"):
+            self.heard = time.monotonic()
         match kind:
             case "started":
                 self.started = value
+            case "read":
+                self.read.add(value)
             case "stdout" | "stderr":
                 print(value, end="", file=getattr(sys, kind))
             case "warning":
@@ -245,42 +251,8 @@ class Worker:
         if self.busy or self.environment is None:
             self.kill()
         else:
-            self.shown.clear()
+            self.shown, self.read = {}, set()
             _idle.append(self)
-
-
-class _Fork:
-    """As much of `subprocess.Popen` as a worker needs, for a forked child."""
-
-    def __init__(self, pid: int) -> None:
-        self.pid = pid
-        self.returncode: int | None = None
-
-    def poll(self, flags: int = getattr(os, "WNOHANG", 0)) -> int | None:
-        if self.returncode is None:
-            try:
-                pid, status = os.waitpid(self.pid, flags)
-            except ChildProcessError:  # the program ignores SIGCHLD
-                pid, status = self.pid, 0
-            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
-        return self.returncode
-
-    def wait(self, timeout: float | None = None) -> None:
-        if timeout is None:
-            self.poll(0)
-        elif self.poll() is None:
-            with suppress(psutil.Error):
-                self.returncode = int(psutil.Process(self.pid).wait(timeout) or 0)
-
-    def kill(self) -> None:
-        if self.poll() is None:
-            os.kill(self.pid, signal.SIGKILL)
-
-
-def _take_idle() -> Worker | None:
-    with suppress(IndexError):
-        return _idle.pop()
-    return None
 
 
 def _passing(handle: int) -> dict[str, Any]:

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from asymptotics.studies.inputs import Input
-from asymptotics.studies.replicates import TIMED_OUT, Chunk, Runner
-from asymptotics.studies.trials import Outcome, Unusable, place
+from asymptotics.studies.replicates import CRASHED, TIMED_OUT, Chunk, Runner
+from asymptotics.studies.trials import Outcome, Outcomes, Unusable, failure_kind, place
 
-Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
 Call = tuple[str, int]
 ROUND_OFF = 1e-9  # relative: above what another BLAS changes, far below any Monte Carlo error
 SECONDS = 2.0  # after which only the essential calls are replayed
@@ -29,6 +28,7 @@ class Replay:
     def __init__(self, runner: Runner, done: Outcomes) -> None:
         self.runner, self.done, self.width = runner, done, runner.experiment.width
         self.inputs: set[Input] = set()
+        self.mended = False  # whether a replicate that failed now works
         self._scales: dict[tuple[str, str], float] = {}
 
     def difference(self, at_least: int = 0, **options: Any) -> str | None:
@@ -62,7 +62,7 @@ class Replay:
         self.runner.timeout = None if options.get("delayed") else limit  # it has ended before
         try:
             for piece in self.runner.pieces(Chunk(key, [call], **options) for key, call in calls):
-                self.inputs |= piece.inputs
+                self.inputs.update(piece.inputs)
                 if not (next(iter(piece.outcomes.values())).failure or "").startswith(TIMED_OUT):
                     found[piece.key, min(piece.outcomes) // self.width] = piece.outcomes
         finally:
@@ -70,7 +70,7 @@ class Replay:
         return found
 
     def _chosen(self, at_least: int) -> Iterator[Call]:
-        """A call in each cell, by increasing n; then extreme values, where rare branches show."""
+        """A call in each cell, by increasing n; a failure of each kind; then extreme values."""
         good = {
             key: [index for index, outcome in self.done[key].items() if not outcome.failure]
             for key in sorted(self.done, key=lambda key: json.loads(key)["n"])
@@ -81,6 +81,12 @@ class Replay:
             if len(indices) >= AFFORDABLE * self.width or time.monotonic() < deadline:
                 yield key, min(indices) // self.width
             deadline = time.monotonic() + SECONDS if number == 0 else deadline
+        yield from {
+            (key, failure_kind(failure)): (key, index // self.width)
+            for key, cell in self.done.items()
+            for index, (_, failure) in cell.items()
+            if failure and not failure.startswith((CRASHED, TIMED_OUT))
+        }.values()
         for key, indices in good.items():
             if time.monotonic() > deadline:
                 return
@@ -105,6 +111,7 @@ class Replay:
         for index in now.keys() & then.keys():
             new, old = now[index], then[index]
             if old.failure and then is self.done[call[0]]:
+                self.mended |= not new.failure
                 continue
             if bool(new.failure) != bool(old.failure):
                 columns.add(FAILURE)

@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from asymptotics.errors import InputError
 from asymptotics.studies import generators, serving, shipping, workers
-from asymptotics.studies.inputs import INSTALLED, OURS, Input
+from asymptotics.studies.inputs import LIBRARIES, Input
 from asymptotics.studies.pool import Pool
 from asymptotics.studies.processes import OutOfTime
 from asymptotics.studies.trials import Experiment, Outcome
@@ -39,8 +39,8 @@ class Piece(NamedTuple):
     key: str
     outcomes: dict[int, Outcome]
     seconds: float  # for each call
-    inputs: set[Input]
     generators: set[str]  # other than rng, that the trial has drawn from
+    inputs: Collection[Input] = ()
 
 
 class Runner:
@@ -101,22 +101,23 @@ def _pieces(
     pool: Pool, experiment: Experiment, chunks: Iterable[Chunk], timeout: float | None
 ) -> Iterator[Piece]:
     reported: dict[int, list[Piece]] = {}  # of each running chunk, to be stored at one go
+    reads: dict[int, set[Input]] = {}
     tasks = (replace(chunk, singly=True) if timeout else chunk for chunk in chunks)
     for chunk, kind, value in pool.run(tasks, timeout):
-        if kind == "item":
-            if value:
-                reported.setdefault(id(chunk), []).append(value)
+        if kind == "read":
+            reads.setdefault(id(chunk), set()).add(value)
+        elif kind == "item" and value:
+            reported.setdefault(id(chunk), []).append(value)
+        if kind not in ("done", "lost"):
             continue
-        pieces = reported.pop(id(chunk), [])
+        pieces, read = reported.pop(id(chunk), []), reads.pop(id(chunk), set())
         if pieces:
-            yield pieces[-1]._replace(
-                outcomes={k: v for piece in pieces for k, v in piece.outcomes.items()},
-                inputs=set().union(*(piece.inputs for piece in pieces)),
-            )
+            outcomes = {k: v for piece in pieces for k, v in piece.outcomes.items()}
+            yield pieces[-1]._replace(outcomes=outcomes, inputs=read)
         left = chunk.calls[sum(len(piece.outcomes) for piece in pieces) // experiment.width :]
         if left and (chunk.singly or len(left) == 1):
             cause = f"{TIMED_OUT if isinstance(value, OutOfTime) else CRASHED}: {value}"
-            yield Piece(chunk.key, experiment.failed(left[0], cause), math.inf, set(), set())
+            yield Piece(chunk.key, experiment.failed(left[0], cause), math.inf, set(), read)
             left = left[1:]
         if left:
             pool.urgent.append(replace(chunk, calls=left, singly=True))
@@ -166,8 +167,9 @@ class _Work:
             others += imported
             return None
         self.drawn += moved
-        read = serving.reads.taken() if self.others and serving.reads and not moved else set()
-        return None if moved else Piece(chunk.key, outcomes, seconds, read, names)
+        if serving.reads:
+            serving.reads.settle()
+        return None if moved else Piece(chunk.key, outcomes, seconds, names)
 
 
 @contextmanager
@@ -180,7 +182,7 @@ def _slow_clocks() -> Iterator[None]:
             event == "c_call"
             and left
             and function.__name__.removesuffix("_ns") in CLOCKS
-            and not frame.f_code.co_filename.startswith((*INSTALLED, OURS))
+            and not frame.f_code.co_filename.startswith(LIBRARIES)
         ):
             left, end = left - 1, time.process_time() + DELAY
             while time.process_time() < end:  # sleeping would not move a CPU clock

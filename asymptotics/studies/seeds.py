@@ -1,17 +1,15 @@
 """Seeds derived from names, so that no result depends on the order of the work."""
 
 import hashlib
-from numbers import Integral
 
 import numpy as np
 
-from asymptotics.errors import InputError
+from asymptotics.errors import whole
 
 
 def derive(seed: int, name: str) -> int:
     """A 128-bit seed for the stream called `name`."""
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
+    seed = whole("the seed", seed, 0)
     return int.from_bytes(hashlib.blake2b(f"{seed}/{name}".encode(), digest_size=16).digest())
 
 

@@ -52,7 +52,7 @@ def serve(parent: connection.Connection, inherited: Any = None) -> None:
     faulthandler.disable()
     _server = server = _Server(parent)
     place = None
-    reads = Reads(server.importing)
+    reads = Reads(server.send)
     sys.stdout, sys.stderr = _Output(server, "stdout"), _Output(server, "stderr")
     if inherited:
         server.answer(inherited)
@@ -60,9 +60,8 @@ def serve(parent: connection.Connection, inherited: Any = None) -> None:
         while held or parent.poll(IDLE):
             surroundings, request = parent.recv(), parent.recv_bytes()
             if surroundings:
-                if reads.changed() or (reads.files and place != surroundings):
-                    server.send("stale", None)
-                    return
+                if reads.outdated() or (reads.files and place != surroundings):
+                    os._exit(0)
                 place = folder, sys.path[:], sys.argv[:] = surroundings
                 reads.inputs = None
                 os.chdir(folder)
@@ -74,18 +73,13 @@ def serve(parent: connection.Connection, inherited: Any = None) -> None:
 class _Server:
     def __init__(self, parent: connection.Connection) -> None:
         self.parent, self.lock, self.start = parent, threading.RLock(), 0.0
-        self.pid, self.imported = os.getpid(), set[str]()
-
-    def importing(self, module: str) -> None:
-        """Tell the parent, which does not count imports towards a replicate's timeout."""
-        if module not in self.imported and os.getpid() == self.pid:
-            self.imported.add(module)
-            self.send("importing", None)
+        self.pid = os.getpid()
 
     def send(self, kind: str, value: Any) -> None:
-        message = cloudpickle.dumps((kind, value, time.process_time() - self.start))
-        with self.lock:
-            self.parent.send_bytes(message)
+        if os.getpid() == self.pid:  # a process that the user's code forked keeps off the pipe
+            message = cloudpickle.dumps((kind, value, time.process_time() - self.start))
+            with self.lock:
+                self.parent.send_bytes(message)
 
     def answer(self, request: Any) -> None:
         warnings.showwarning = self.warn
@@ -100,11 +94,8 @@ class _Server:
         else:
             self.send("done", None)
 
-    def warn(
-        self, message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any
-    ) -> None:
-        if os.getpid() == self.pid:
-            self.send("warning", (str(message), category, filename, lineno))
+    def warn(self, text: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any) -> Any:
+        self.send("warning", (str(text), category, filename, lineno))
 
 
 def _portable(error: BaseException) -> BaseException:
@@ -133,6 +124,6 @@ class _Output(io.TextIOBase):
     def write(self, text: str) -> int:
         if os.getpid() == self.server.pid:
             self.server.send(self.name, text)
-        else:  # a process that the user's code forked must keep off the connection
+        else:
             os.write(self.fileno(), text.encode(errors="replace"))
         return len(text)

@@ -47,27 +47,24 @@ MIGRATIONS = {
 class Store:
     connection: sqlite3.Connection
 
-    def candidates(self, fingerprint: str) -> list[int]:
-        """The experiments of a trial with this fingerprint, the one used last coming first."""
+    def choose(
+        self, fingerprint: str, name: str, seed: int, batch: int | None, rejected: Collection[int]
+    ) -> tuple[int, bool]:
+        """The latest experiment of this fingerprint not yet rejected, and whether it is new."""
         query = (
             "SELECT id FROM experiments JOIN fingerprints ON id = experiment"
             " WHERE fingerprint = ? ORDER BY last_used DESC"
         )
-        return [number for (number,) in self.connection.execute(query, [fingerprint])]
-
-    def start(
-        self, fingerprint: str, name: str, seed: int, batch: int | None, rejected: Collection[int]
-    ) -> int | None:
-        """A new experiment, or None if another run has just started one that may be the same."""
         with self.connection:
             run = self.connection.execute
             run("BEGIN IMMEDIATE")
-            if set(self.candidates(fingerprint)) - set(rejected):
-                return None
+            for (number,) in run(query, [fingerprint]).fetchall():
+                if number not in rejected:
+                    return number, False
             start = "INSERT INTO experiments (name, seed, batch) VALUES (?, ?, ?)"
             number = run(start, [name, str(seed), batch]).lastrowid
             run("INSERT INTO fingerprints VALUES (?, ?)", [fingerprint, number])
-        return number
+        return number, True
 
     def use(self, fingerprint: str, experiment: int) -> None:
         """Make it the latest experiment, and one of this fingerprint."""
@@ -113,10 +110,16 @@ class Store:
         rows = self.connection.execute(query, [experiment])
         return {(kind, json.loads(name)): digest for kind, name, digest in rows}
 
-    def add_inputs(self, experiment: int, digests: Mapping[Input, str]) -> None:
-        rows = [(experiment, kind, json.dumps(name), v) for (kind, name), v in digests.items()]
+    def add_inputs(self, experiment: int, digests: Mapping[Input, str]) -> dict[Input, str]:
+        """Returns the digests that are then stored, as another run may have come first."""
+        query = "SELECT digest FROM inputs WHERE experiment = ? AND kind = ? AND name = ?"
+        stored, run = {}, self.connection.execute
         with self.connection:
-            self.connection.executemany("INSERT OR IGNORE INTO inputs VALUES (?, ?, ?, ?)", rows)
+            for (kind, name), digest in digests.items():
+                key = experiment, kind, json.dumps(name)
+                run("INSERT OR IGNORE INTO inputs VALUES (?, ?, ?, ?)", (*key, digest))
+                (stored[kind, name],) = run(query, key).fetchone()
+        return stored
 
 
 def _uri(path: PurePath) -> str:

@@ -11,20 +11,32 @@ import pandas as pd
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.reporting.document import Block, Code, Described, Table, Text, literal
+from asymptotics.reporting.document import Block, Code, Document, Figure, Table, Text, literal
+from asymptotics.reporting.plots import Plot, Points, Scale
 from asymptotics.studies import generators
 from asymptotics.studies.store import opened
-from asymptotics.studies.trials import RESERVED, VALUE, Experiment, Outcome, cell_key
+from asymptotics.studies.trials import (
+    RESERVED,
+    VALUE,
+    Experiment,
+    Outcomes,
+    cell_key,
+    failure_cause,
+    failure_kind,
+)
+from asymptotics.verdicts.evidence import Result
 
-Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
+PLOTTED = (0.25, 0.5, 0.75)  # quantiles, which exist whatever the tails
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Described):
+class Study(Result):
     """`frame` has a row a replicate: n, the factors, replicate, the trial's numbers and failure.
 
     `failure` is missing where the trial succeeded, and otherwise holds the traceback.
     """
+
+    heading = "Monte Carlo study"
 
     frame: pd.DataFrame
     factors: tuple[str, ...] = ()
@@ -77,8 +89,7 @@ class Study(Described):
 
     def samples(self, column: str = VALUE, **levels: Any) -> dict[int, Array]:
         """One column at each n, at the given level of every factor. Failed replicates are NaN."""
-        if set(levels) != set(self.factors):
-            raise InputError(f"give one level for each of the factors {list(self.factors)}")
+        self._check(levels)
         if column not in self.frame and len(self.failures) < len(self.frame):
             raise InputError(f"the study has no column {column!r}, only {list(self.frame)}")
         frame = self.frame if column in self.frame else self.frame.assign(**{column: np.nan})
@@ -90,8 +101,7 @@ class Study(Described):
         """Run one replicate again, here, so that a debugger can follow it or its exception."""
         if self.experiment is None:
             raise InputError("a stored study does not hold its trial: call sweep with it again")
-        if set(levels) != set(self.factors):
-            raise InputError(f"give one level for each of the factors {list(self.factors)}")
+        self._check(levels)
         cell = {name: np.asarray(level).item() for name, level in {"n": int(n), **levels}.items()}
         call, place = divmod(int(replicate), self.experiment.width)
         with generators.borrowed(self.experiment.trial) as others:
@@ -103,14 +113,49 @@ class Study(Described):
             return {name: values[place] for name, values in returned.items()}
         return returned[place]
 
+    def _check(self, levels: Mapping[str, Any]) -> None:
+        if set(levels) != set(self.factors):
+            raise InputError(f"give one level for each of the factors {list(self.factors)}")
+
+    @property
+    def summary(self) -> str:
+        cells = len(self.frame.drop_duplicates(["n", *self.factors]))
+        return (
+            f"{len(self.frame):,} replicates in {cells:,} cell{'s' * (cells > 1)}, "
+            f"of which {len(self.failures):,} failed."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        failures = self.failures["failure"]
+        kinds = failures.groupby(failures.map(failure_kind), sort=False)
+        return [f"{len(alike):,} failed: {failure_cause(alike.iloc[0])}" for _, alike in kinds]
+
+    def facts(self) -> dict[str, Any]:
+        return {"factors": self.factors, "replicates": self.frame.to_dict("list")}
+
     def describe(self) -> list[Block]:
         names = ["n", *self.factors]
         cells = self.frame.groupby(names, sort=False, dropna=False)["failure"]
         rows = [[*map(literal, cell), str(len(rows)), str(rows.count())] for cell, rows in cells]
-        blocks: list[Block] = [Table([*map(literal, names), "replicates", "failed"], rows)]
+        table = Table([*map(literal, names), "replicates", "failed"], rows)
+        blocks: list[Block] = [Text(self.summary), table]
         if len(self.failures):
             blocks += [Text("The first failure:"), Code(self.failures["failure"].iloc[0])]
         return blocks
 
-    def __repr__(self) -> str:
-        return f"<Study: {len(self.frame)} replicates, {len(self.failures)} failed>"
+    def document(self) -> Document:
+        caption = "Medians, with bars between the quartiles, of the replicates that did not fail."
+        figures = [Figure([self._plot(column)], caption) for column in self.columns]
+        return Document(self.heading, [*self.describe(), *figures])
+
+    def _plot(self, column: str) -> Plot:
+        frame = self.frame[self.frame["failure"].isna() & self.frame[column].notna()]
+        layers: list[Points] = []
+        for levels, rows in frame.groupby(list(self.factors) or (lambda _: "")):
+            by_size = rows.groupby("n")[column]
+            low, median, high = (by_size.quantile(p, "nearest") for p in PLOTTED)
+            label = literal(", ".join(map("{} = {}".format, self.factors, levels)))
+            layers.append(Points(median.index, median, label, len(layers), low, high, True))
+        scale: Scale = "log" if len(frame) and (frame[column] > 0).all() else "linear"
+        return Plot(layers, "$n$", literal(column), x_scale="log", y_scale=scale)

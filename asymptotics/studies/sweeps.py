@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from asymptotics.errors import InputError
-from asymptotics.studies import seeds, workers
+from asymptotics.errors import InputError, whole
+from asymptotics.studies import workers
 from asymptotics.studies.faults import Opening, check_randomness
 from asymptotics.studies.inputs import forget_edited_imports
 from asymptotics.studies.replicates import Chunk, Runner
 from asymptotics.studies.reuse import EditedTrial as EditedTrial
-from asymptotics.studies.reuse import remembered
+from asymptotics.studies.reuse import recorded
 from asymptotics.studies.study import Study
 from asymptotics.studies.trials import RESERVED, Experiment, Outcome, Trial, cell_key
 
@@ -40,38 +40,54 @@ def sweep(
     isolate: bool = True,
     progress: Progress | None = None,
 ) -> Study:
-    """Run `trial(n, rng, **levels)` `reps` times at each n and each combination of `factors`.
+    """Monte Carlo replicates of `trial(n, rng, **levels)` at each n and each level of `factors`.
 
-    A trial returns a number (the column "value") or a dict of numbers. Its generator derives from
-    (seed, cell, replicate) alone. `reps` is one count, or one for each n. With `batch`, the trial
-    is vectorised: `trial(n, rng, size, **levels)` returns `size` = `batch` replicates as arrays.
+    Parameters
+    ----------
+    trial
+        Returns a number or a dict of numbers. `rng` derives from (seed, cell, replicate) alone.
+    n, reps
+        The sample sizes, and the number of replicates: one count, or one for each n.
+    seed, jobs
+        The seed, and a number of processes or a Dask client, on which no result depends.
+    factors
+        The levels of further arguments of the trial, by name.
+    batch
+        For a vectorised `trial(n, rng, size, **levels)`, the replicates that one call returns.
+    store, retry
+        A file that keeps results, so that only missing ones are run, and with `retry` failed ones.
+    timeout, isolate
+        A call that crashes its worker or lasts over `timeout` seconds is one failure. With
+        `isolate=False` the trial runs in this process.
+    progress
+        Called with the numbers of replicates done and to be done in all.
 
-    `jobs` is a number of processes or a Dask client. With a `store`, only the replicates that it
-    lacks are run, and with `retry` also those that failed, on the same seeds.
-
-    The trial runs in a worker process, so a call that crashes, or takes over `timeout` seconds, is
-    one failure. With `isolate=False` it runs in this process, where it can change your variables.
+    Examples
+    --------
+    >>> asy.sweep(lambda n, rng: rng.normal(size=n).mean(), n=[10, 100], reps=50)
+    <Study: 100 replicates in 2 cells, of which 0 failed.>
     """
-    seeds.derive(seed, "")
+    seed, batch = whole("the seed", seed, 0), None if batch is None else whole("batch", batch, 1)
     if not callable(trial):
         raise InputError(f"the trial must be a function of (n, rng), not {type(trial).__name__}")
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     forget_edited_imports()
-    experiment = Experiment(trial, seed, None if batch is None else _count(batch, "batch"))
+    experiment = Experiment(trial, seed, batch)
     wanted, width = _cells(n, reps, factors or {}), experiment.width
     with (
         Runner(experiment, jobs, timeout, isolate=isolate, watch=store is not None) as runner,
-        nullcontext() if store is None else remembered(runner, store, wanted) as memory,
+        nullcontext() if store is None else recorded(runner, store, wanted) as record,
     ):
-        done = {key: memory.outcomes.get(key, {}) if memory else {} for key in wanted}
+        done = {key: record.outcomes.get(key, {}) if record else {} for key in wanted}
+        retry = retry or bool(record and record.mended)
         calls = {key: _missing(done[key], wanted[key], width, retry) for key in wanted}
         total, finished = sum(map(len, calls.values())) * width, 0
         opening, seconds = Opening({} if any(done.values()) else calls), dict[str, float]()
         with closing(runner.pieces(_chunks(opening, calls, seconds, runner.count))) as pieces:
             for piece in opening.checked(pieces, width) if total else ():
-                if memory:
-                    memory.add(piece)
+                if record:
+                    record.add(piece)
                 seconds[piece.key] = piece.seconds
                 done[piece.key] |= piece.outcomes
                 finished += len(piece.outcomes)
@@ -112,18 +128,16 @@ def _cells(
     n: Iterable[int], reps: int | Iterable[int], factors: Mapping[str, Iterable[Any]]
 ) -> dict[str, int]:
     """The replicates wanted in each cell, by increasing n."""
-    sizes = [_count(size, "n") for size in (n if isinstance(n, Iterable) else [n])]
-    counts = list(reps) if isinstance(reps, Iterable) else [reps] * len(sizes)
+    sizes = [whole("n", size, 1) for size in (n if isinstance(n, Iterable) else [n])]
+    given = reps if isinstance(reps, Iterable) else [reps] * len(sizes)
+    counts = [whole("reps", count, 1) for count in given]
     if not sizes or len(counts) != len(sizes):
         raise InputError("give at least one n, and reps as one count or one for each n")
     levels = [_levels(name, values) for name, values in factors.items()]
-    if (
-        sum(_count(count, "reps") for count in counts) * math.prod(map(len, levels))
-        > MAX_REPLICATES
-    ):
+    if sum(counts) * math.prod(map(len, levels)) > MAX_REPLICATES:
         raise InputError(f"a sweep holds at most {MAX_REPLICATES:,} replicates")
     return {
-        cell_key({"n": size, **dict(zip(factors, cell, strict=True))}): _count(count, "reps")
+        cell_key({"n": size, **dict(zip(factors, cell, strict=True))}): count
         for size, count in sorted(zip(sizes, counts, strict=True))
         for cell in itertools.product(*levels)
     }
@@ -140,9 +154,3 @@ def _levels(name: str, values: Iterable[Any]) -> list[Any]:
             "and look the name up in the trial"
         )
     return levels
-
-
-def _count(value: Any, name: str) -> int:
-    if not isinstance(value, int | float | np.number) or not value >= 1 or float(value) % 1 != 0:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {value}")
-    return int(value)

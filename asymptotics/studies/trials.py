@@ -1,6 +1,7 @@
 """Run replicates of a user's trial, recording every failure."""
 
 import json
+import re
 import reprlib
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from asymptotics.errors import InputError
 from asymptotics.studies import seeds
 from asymptotics.studies.generators import Other
+from asymptotics.studies.inputs import OURS
 
 Trial = Callable[..., Any]
 RESERVED = ("n", "replicate", "failure")
@@ -27,6 +29,9 @@ class Outcome(NamedTuple):
 
     values: dict[str, float]
     failure: str | None = None
+
+
+Outcomes = Mapping[str, Mapping[int, Outcome]]  # cell key → replicate → outcome
 
 
 def cell_key(cell: Mapping[str, Any]) -> str:
@@ -97,6 +102,8 @@ class Experiment:
         named = returned if isinstance(returned, Mapping) else {VALUE: returned}
         if not named or not taken.isdisjoint(named):
             raise ValueError("no name, or one that is taken")
+        if any(isinstance(value, str | bytes) for value in named.values()):
+            raise TypeError("text, even if it spells a number")
         if self.batch is None:
             return [_checked({str(name): float(value) for name, value in named.items()})]
         columns = [np.asarray(value, dtype=float) for value in named.values()]
@@ -111,6 +118,25 @@ def place(key: str, replicate: int) -> str:
     cell = json.loads(key)
     parts = {"n": cell.pop("n"), **cell, "replicate": replicate}
     return ", ".join(f"{name}={value!r}" for name, value in parts.items())
+
+
+def _parts(failure: str) -> tuple[list[tuple[str, str]], str]:
+    """A failure's frames, as "file, line", and the first line of its message."""
+    last = failure.rpartition("Traceback (most recent call last):\n")[2]
+    message = next((line for line in last.splitlines() if line[:1].strip()), "")
+    return re.findall(r'^  File "(.*)", (line \d+)', last, re.MULTILINE), message
+
+
+def failure_kind(failure: str) -> str:
+    """The same exception from the same line is of one kind, whatever numbers it quotes."""
+    frames, message = _parts(failure)
+    return f"{frames[-1]} {message.partition(':')[0]}" if frames else message
+
+
+def failure_cause(failure: str) -> str:
+    frames, message = _parts(failure)
+    trials = [frame for frame in frames if not frame[0].startswith(OURS)]
+    return f"{message} ({', '.join(trials[0])})" if trials else message
 
 
 def _checked(values: dict[str, float]) -> Outcome:

@@ -52,7 +52,7 @@ def results(function: Callable[[Any], T], tasks: Iterable[Any], jobs: Jobs) -> I
         yield from (_on_one_thread(function, task) for task in tasks)
         return
     early, due = {}, 0
-    for number, result in _unordered(partial(_numbered, function), enumerate(tasks), jobs):
+    for number, result in _unordered(lambda it: (it[0], function(it[1])), enumerate(tasks), jobs):
         early[number] = result
         while due in early:
             yield early.pop(due)
@@ -63,14 +63,18 @@ def on_cluster(function: Callable[[Any], T], tasks: Iterable[Any], client: "Clie
     """Yield function(task) for each task as it finishes. Dask runs a lost worker's tasks again."""
     from distributed import as_completed
 
-    _await_workers(client)
-    shared = client.submit(_same, _Opaque(function), pure=False)
+    try:  # a cluster that starts workers on demand does so only once it is given a task
+        client.nthreads() or client.submit(int, pure=False).result(timeout=10)
+    except TimeoutError as error:
+        raise InputError("the Dask cluster has no workers") from error
+    # Arguments go in closures, or Dask would read a tuple as a task of its own.
+    shared = client.submit(lambda: function, pure=False)
     waiting, running = iter(tasks), set[Any]()
     finished = as_completed(loop=client.loop)
     try:
         while True:
             for task in itertools.islice(waiting, max(2 * worker_count(client) - len(running), 0)):
-                future = client.submit(_call, shared, _Opaque(task), pure=False)
+                future = client.submit(lambda call, task=task: call(task), shared, pure=False)
                 running.add(future)
                 finished.add(future)
             if not running:
@@ -82,48 +86,16 @@ def on_cluster(function: Callable[[Any], T], tasks: Iterable[Any], client: "Clie
         client.cancel([shared, *running])
 
 
-def _await_workers(client: "Client") -> None:
-    """A cluster that starts workers on demand does so only once it is given a task."""
-    if not client.nthreads():
-        try:
-            client.submit(int, pure=False).result(timeout=10)
-        except TimeoutError as error:
-            raise InputError("the Dask cluster has no workers") from error
-
-
-class _Opaque:
-    """Keeps Dask from reading a tuple as a task of its own."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _same(function: _Opaque) -> _Opaque:
-    return function
-
-
-def _call(function: _Opaque, task: _Opaque) -> Any:
-    return function.value(task.value)
-
-
 def _unordered(function: Callable[[Any], T], tasks: Iterable[Any], jobs: Jobs) -> Iterator[T]:
     if not isinstance(jobs, int):
         yield from on_cluster(partial(_on_one_thread, function), tasks, jobs)
         return
-    with Pool(partial(_once, function), worker_count(jobs)) as pool:
+    with Pool(lambda task: [function(task)], worker_count(jobs)) as pool:
         for _, kind, value in pool.run(tasks):
             if kind == "lost":
                 raise value
             if kind == "item":
                 yield value
-
-
-def _numbered(function: Callable[[Any], T], task: tuple[int, Any]) -> tuple[int, T]:
-    return task[0], function(task[1])
-
-
-def _once(function: Callable[[Any], T], task: Any) -> Iterator[T]:
-    yield function(task)
 
 
 def _on_one_thread(function: Callable[[Any], T], task: Any) -> T:

@@ -76,6 +76,7 @@ def test_a_timeout_stops_the_programs_that_the_trial_started(tmp_path):
         (lambda n, rng: os._exit(4), "all failed: the trial crashed.*exit code 4"),
         (lambda n: 1, "all failed: TypeError.*1 positional"),
         (lambda n, rng: None, "returned None"),
+        (lambda n, rng: "0.5", "returned '0.5'"),
         (lambda n, rng: rng.normal(size=(3, 3)), "returned array.*must return a number"),
         (lambda n, rng: {"n": 1}, "names other than"),
     ],

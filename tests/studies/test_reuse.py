@@ -1,15 +1,27 @@
 """Stored results are reused when the inputs are the same, and only then."""
 
+import configparser
+import ctypes
 import functools
+import glob
 import importlib
+import mmap
 import os
+import random
+import sqlite3
+import string
 import subprocess
 import sys
+import tempfile
 import time
+import warnings
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
+import pyarrow.parquet
 import pytest
 
 import asymptotics as asy
@@ -106,6 +118,156 @@ def test_an_edit_to_a_file_that_is_read_in_c_is_seen(sweep, tmp_path):
         assert sweep(trial)[0] != first
 
 
+def write_data(value):
+    """The value in files of every kind, in a variable, and as the number of optional files."""
+    frame = pd.DataFrame({"x": [value]})
+    for folder in ("set1", "extra"):
+        os.makedirs(folder, exist_ok=True)
+    for name in ("d1.parquet", "set1/part.parquet"):
+        frame.to_parquet(name)
+    frame.to_csv("d1.csv", index=False)
+    Path("d1.data").unlink(missing_ok=True)
+    with closing(sqlite3.connect("d1.data")) as connection:
+        frame.to_sql("t", connection, if_exists="replace")
+    Path("d1.txt").write_text(str(value))
+    for name in ("extra/local.ini", "more.ini"):
+        Path(name).write_text("[a]") if value > 1 else Path(name).unlink(missing_ok=True)
+    os.environ["SHIFT_1"] = str(value)
+
+
+def warm(cache, *args, **named):
+    load = cache(lambda name: float(Path(name).read_text()))
+    load(*args, **named)
+    return lambda: load(*args, **named)
+
+
+def in_c(name):
+    buffer, c = ctypes.create_string_buffer(999), ctypes.CDLL(None)
+    c.read(file := c.open(name.encode(), 0), buffer, 999), c.close(file)
+    return sum(buffer.raw)
+
+
+def mapped():
+    with open("d1.txt") as file:
+        held = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return lambda: held[0]
+
+
+def queried():
+    with closing(sqlite3.connect("D1.DATA".lower())) as connection:
+        return connection.execute("SELECT x FROM t").fetchone()[0]
+
+
+HIDDEN = {
+    "parquet": lambda: lambda: pd.read_parquet("D1.PARQUET".lower())["x"].item(),
+    "data set": lambda: lambda: pd.read_parquet("SET1".lower())["x"].item(),
+    "csv in C": lambda: lambda: pyarrow.csv.read_csv("d1.csv")["x"][0].as_py(),
+    "only named": lambda: lambda k=1: in_c(f"d{k}.parquet"),
+    "database": lambda: queried,
+    "program": lambda: lambda: float(subprocess.check_output(["cat", "d1.txt"])),
+    "memmap": lambda: lambda: int(np.memmap("d1.txt")[0]),
+    "mapped before": mapped,
+    "exists": lambda: lambda: os.path.exists("more.ini"),
+    "is_file": lambda: lambda: Path("more.ini").absolute().is_file(),
+    "failed open": lambda: lambda: len(configparser.ConfigParser().read("more.ini")),
+    "glob": lambda: lambda: len(glob.glob("*.ini")),
+    "rglob": lambda: lambda: len(list(Path().rglob("local.*"))),
+    "listdir": lambda: lambda: len(os.listdir("extra")),
+    "walk": lambda: lambda: len(next(os.walk("extra"))[2]),
+    "warm cache": lambda: warm(functools.cache, "d1.txt"),
+    "warm, by keyword": lambda: warm(functools.lru_cache(4, typed=True), name="d1.txt"),
+    "copied environment": lambda: lambda k=1: float(dict(os.environ)[f"SHIFT_{k}"]),
+    "template": lambda: lambda: float(string.Template("$SHIFT_1").substitute(os.environ)),
+}
+
+
+@pytest.mark.parametrize("route", HIDDEN)
+def test_an_input_that_is_not_plainly_opened_counts_and_nothing_else(sweep, monkeypatch, route):
+    monkeypatch.setenv("SHIFT_1", "")
+    write_data(2)
+    first, _ = sweep(seldom(HIDDEN[route]()))
+    Path("unrelated.txt").touch()
+    assert sweep(seldom(HIDDEN[route]())) == (first, False)
+    write_data(1)
+    with pytest.warns(EditedTrial):
+        second, _ = sweep(seldom(HIDDEN[route]()))
+    assert first != second
+    write_data(2)
+    assert sweep(seldom(HIDDEN[route]())) == (first, False)
+
+
+def test_a_cache_that_is_older_than_its_file_gives_results_of_its_own(sweep):
+    Path("d1.txt").write_text("1")
+    outdated = seldom(warm(functools.cache, "d1.txt"))
+    Path("d1.txt").write_text("2")
+    first, _ = sweep(outdated)
+    with pytest.warns(EditedTrial):
+        assert sweep(seldom(warm(functools.cache, "d1.txt")))[0] != first
+
+
+def test_filling_a_cache_is_no_edit(sweep):
+    Path("d1.txt").write_text("1")
+    first, _ = sweep(seldom(load := functools.cache(lambda: float(Path("d1.txt").read_text()))))
+    load()
+    assert sweep(seldom(load)) == (first, False)
+
+
+@pytest.mark.filterwarnings("ignore:the trial draws")
+@pytest.mark.parametrize("make", [np.random.default_rng, np.random.RandomState, random.Random])
+def test_the_state_of_an_outside_generator_is_no_edit(sweep, make):
+    first, _ = sweep(functools.partial(held := lambda other, n, rng: other.random(), make()))
+    assert sweep(functools.partial(held, make())) == (first, False)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda: float(Path("data.txt").read_text()),
+        lambda: float(os.environ["shift".upper()]),
+        lambda: os.path.exists("data.txt") or os._exit(1),
+        lambda: unseen(),
+    ],
+    ids=["file", "variable", "crash", "unseen"],
+)
+def test_a_failure_does_not_outlast_its_cause(sweep, monkeypatch, read):
+    assert np.isnan(sweep(seldom(read))[0]).any()
+    Path("data.txt").write_text("1")
+    monkeypatch.setenv("SHIFT", "1")
+    with warnings.catch_warnings(action="ignore", category=EditedTrial):
+        assert sweep(seldom(read))[0] == sweep(seldom(lambda: 1), store=None)[0]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_trial_that_saves_and_lists_its_own_files_resumes(sweep, jobs):
+    def trial(n, rng):
+        os.makedirs("out/fits", exist_ok=True)
+        if not os.path.exists(name := f"out/fits/{(value := rng.random())}.parquet"):
+            pyarrow.parquet.write_table(pyarrow.table({"x": [value]}), name)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "scratch").touch()
+            return value + len(os.listdir(folder)) * bool(glob.glob("out/*/*"))
+
+    first, _ = sweep(trial, 20, jobs=jobs)
+    assert sweep(trial, 20, jobs=jobs) == (first, False)
+
+
+def test_a_moved_project_resumes_unless_its_data_differ(sweep, monkeypatch):
+    def trial(n, rng):
+        scale = float(Path("data.txt").absolute().read_text())
+        return seldom(lambda: scale)(n, rng)
+
+    os.mkdir("a")
+    monkeypatch.chdir("a")
+    Path("data.txt").write_text("1")
+    first, _ = sweep(trial)
+    os.rename("../a", "../b")
+    assert sweep(trial) == (first, False)
+    os.rename("../b", "../c")
+    Path("data.txt").write_text("2")
+    with pytest.warns(EditedTrial):
+        assert sweep(trial)[0] != first
+
+
 def test_the_state_of_our_workers_is_no_edit(sweep):
     def trial(n, rng):
         return next(streamed(lambda: [n], seconds=5))
@@ -176,14 +338,14 @@ def test_a_replay_catches_what_was_not_seen(sweep, trial):
 
 def test_a_running_time_is_no_edit_even_if_it_is_rounded(sweep):
     def trial(n, rng):
-        start = time.time()
-        time.sleep(0.1 * os.path.exists("busy"))
+        pause, start = 0.1 * unseen(), time.time()
+        time.sleep(pause)
         seconds = time.time() - start
         return {"value": rng.random(), "seconds": seconds, "rounded": round(seconds, 1)}
 
-    Path("busy").touch()
+    Path("data.txt").write_text("1")
     first, _ = sweep(trial, 2)
-    Path("busy").unlink()
+    Path("data.txt").write_text("0")
     assert sweep(trial, 2) == (first, False)
 
 
@@ -210,7 +372,7 @@ def test_a_copy_of_the_environment_reads_no_variable(sweep, monkeypatch):
 
 def test_two_runs_that_start_together_on_different_inputs_do_not_mix(sweep, monkeypatch):
     def trial(n, rng):
-        return float(os.environ["SHIFT"]) if n == 2 else 0.0
+        return float(os.environ["shift".upper()]) if n == 2 else 0.0
 
     def other_run(done, total):
         if done == 1:

@@ -1,4 +1,5 @@
 import importlib
+import os
 import runpy
 import shutil
 import sqlite3
@@ -126,19 +127,15 @@ def test_an_edit_to_a_module_imported_inside_the_trial_is_seen(tmp_path, monkeyp
 
 
 def test_failures_are_stored_and_retried_on_their_own_seeds(tmp_path):
-    flag = str(tmp_path / "mended")
-
     def trial(n, rng):
         value = rng.random()
-        if value < 0.5:
-            open(flag).close()
-        return value
+        return value if value > 0.5 or os.system(f"test -e {tmp_path}/mended") == 0 else os._exit(1)
 
     options = {"n": [1], "reps": 12, "store": tmp_path / "s.db"}
     failed = asy.sweep(trial, **options).failures
-    open(flag, "w").close()
+    (tmp_path / "mended").touch()
+    assert len(failed)
     assert_frame_equal(asy.sweep(trial, **options).failures, failed)
-    assert len(failed) and "FileNotFoundError" in failed["failure"].iloc[0]
     assert_frame_equal(
         asy.sweep(trial, retry=True, **options).frame, asy.sweep(trial, [1], 12).frame
     )

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
@@ -43,6 +45,27 @@ def test_a_vectorised_trial_extends_without_changing_earlier_replicates():
     few, many = (asy.sweep(trial, [5], reps, batch=8) for reps in (11, 30))
     assert few.frame["value"].tolist() == many.frame["value"].head(11).tolist()
     assert many.replay(5, 20) == many.frame["value"][20]
+
+
+def test_a_study_summarises_plots_and_saves(tmp_path):
+    study = asy.sweep(
+        lambda n, rng, k: k / n / (n < 4) + 0 * rng.random(), [1, 2, 4], 3, factors={"k": [1, 6]}
+    )
+    assert study.summary == "18 replicates in 6 cells, of which 6 failed."
+    (warning,) = study.warnings
+    assert warning.startswith("6 failed: ZeroDivisionError")
+    (plot,) = study.document().plots()
+    drawn = {layer.label: list(layer.y) for layer in plot.layers}
+    assert drawn == {"k = 1": [1, 0.5], "k = 6": [6, 3]}
+    study.save(tmp_path)
+    saved = json.loads((tmp_path / "results.json").read_text())["replicates"]
+    assert saved["value"][::3] == [1, 6, 0.5, 3, None, None]
+
+
+@pytest.mark.parametrize("value", [-1, np.inf, np.nan])
+def test_any_study_can_be_saved(tmp_path, value):
+    asy.sweep(lambda n, rng: value, [1], 2).save(tmp_path)
+    assert "2 replicates in 1 cell," in (tmp_path / "index.html").read_text()
 
 
 def test_exceptions_and_nans_are_kept_with_their_cause():
