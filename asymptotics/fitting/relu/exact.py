@@ -76,7 +76,7 @@ def fit_relu(
     if y.ndim != 1:
         raise InputError("fit_relu takes one response: for several, use relu_rss")
     allowed, basis = allowed_kinks(units, MAX_UNITS), _basis(z)
-    kinks, sides = _best_units(RunningSums(x, basis, _residuals(y[None], basis), allowed), allowed)
+    kinks, sides = best_units(RunningSums(x, basis, _residuals(y[None], basis), allowed), allowed)
     columns = np.column_stack([hinges(x, kinks, sides), z])
     centred, target = columns - columns.mean(axis=0), y - y.mean()
     scales = np.linalg.norm(centred, axis=0)
@@ -127,7 +127,7 @@ def relu_gain(
     return np.square(noise).sum(axis=-1) - relu_rss(x, y, units)
 
 
-def _best_units(sums: RunningSums, units: Sequence[Kinks]) -> tuple[list[float], list[int]]:
+def best_units(sums: RunningSums, units: Sequence[Kinks]) -> tuple[list[float], list[int]]:
     """The kinks and sides of the best candidate. A unit that it leaves out may sit anywhere."""
     _check_size(sums, units)
     idle = [(sums.knots[sums.cells(unit).index[0]], unit.sides[0]) for unit in units]

@@ -47,9 +47,19 @@ class Cells:
 
 
 class RunningSums:
-    """The sums for x of shape (n,), an orthonormal `basis` (p, n) and `residuals` (m, n)."""
+    """The sums for x of shape (n,), an orthonormal `basis` (p, n) and `residuals` (m, n).
 
-    def __init__(self, x: Array, basis: Array, residuals: Array, units: Sequence[Kinks]):
+    For weighted least squares, those two come multiplied by `roots`, the roots of the weights.
+    """
+
+    def __init__(
+        self,
+        x: Array,
+        basis: Array,
+        residuals: Array,
+        units: Sequence[Kinks],
+        roots: Array | None = None,
+    ):
         ends = [
             end for unit in units for pair in unit.intervals for end in pair if np.isfinite(end)
         ]
@@ -62,10 +72,13 @@ class RunningSums:
         self.p, self.responses = len(basis), len(residuals)
         self.collinear = collinear_share(len(x))
         # With x among the covariates, a unit spans the same fits whichever side it faces.
-        self.linear = self.p > 1 and _in_span(x - x[0], basis)
+        self.linear = self.p > 1 and _in_span((x - x[0]) * (1 if roots is None else roots), basis)
         vectors = np.zeros((1 + self.p + self.responses, len(points)))
         vectors[0, : len(x)] = 1
         vectors[1:, : len(x)] = np.concatenate([basis, residuals])
+        if roots is not None:
+            vectors[1:, : len(x)] *= roots
+            vectors[0, : len(x)] = roots**2
         # Row 0 counts the points; then come the basis and the residuals.
         self.below = vectors.take(order, axis=1).cumsum(axis=1).take(last, axis=1)
         self.above = self.below[:, -1:] - self.below

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.exact import _best_units
+from asymptotics.fitting.relu.exact import best_units
 from asymptotics.fitting.relu.spans import residuals
 from asymptotics.fitting.relu.sums import RunningSums
 from asymptotics.inference.kinks.axis import Axis, Place
@@ -124,14 +124,8 @@ def best_knots(sample: Sample, basis: Array, units: Sequence[Kinks]) -> list[flo
     """The exact fitter's search, beside a weighted `basis` that spans x."""
     if not units:
         return []
-    e, roots = residuals(sample.centred, basis), sample.roots
-    sums = RunningSums(sample.x, basis * roots, e[None] * roots, units)
-    sums.linear = True
-    if sample.weights is not None:  # each row counts as its weight
-        below = np.append(0, sample.weights.cumsum())
-        sums.below[0] = below[np.searchsorted(sample.x, sums.knots, side="right")]
-        sums.above[0] = below[-1] - sums.below[0]
-    return _best_units(sums, units)[0]
+    e = residuals(sample.centred, basis)
+    return best_units(RunningSums(sample.x, basis, e[None], units, sample.roots), units)[0]
 
 
 def is_perfect(sample: Sample, line: BrokenLine) -> bool:
