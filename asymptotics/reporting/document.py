@@ -19,8 +19,9 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def spans(text: str) -> Iterator[tuple[str, bool]]:
-    """Split a string into (content, is it mathematics) pieces."""
+def spans(cell: "Cell") -> Iterator[tuple[str, bool]]:
+    """Split its text into (content, is it mathematics) pieces."""
+    text = cell if isinstance(cell, str) else cell.text
     for index, piece in enumerate(re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", text, flags=re.DOTALL)):
         yield (piece, True) if index % 2 else (piece.replace(r"\$", "$"), False)
 

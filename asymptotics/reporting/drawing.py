@@ -69,10 +69,8 @@ def draw(plot: Plot, ax: Axes | None = None, own: bool = False) -> Axes:
         _draw_layer(layer, ax)
     if plot.title:
         ax.set_title(_title(plot))
-    if plot.x_limits != (None, None):
-        ax.set_xlim(*plot.x_limits)
-    if plot.y_limits != (None, None):
-        ax.set_ylim(*plot.y_limits)
+    limits = {"xlim": plot.x_limits, "ylim": plot.y_limits}
+    ax.set(**{name: it for name, it in limits.items() if it != (None, None)})
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":
             _mark_logarithmic(axis)
@@ -99,7 +97,11 @@ def image(plot: Plot, kind: str) -> bytes:
     file = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with matplotlib.style.context(["default", STYLE, PROJECTED if plot.projected else {}]):
-        figure = _laid_out(plot)
+        figure = Figure(figsize=_size(plot), dpi=72, layout="constrained")
+        FigureCanvasAgg(figure)
+        draw(plot, figure.subplots(), own=True)
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)  # or `savefig` would draw everything twice
         figure.savefig(file, format=kind, dpi=300 if kind == "png" else 150, metadata=undated)
     return file.getvalue()
 
@@ -127,16 +129,6 @@ def _settable(text: str) -> str:
     except InputError:
         return literal(text)
     return braced
-
-
-def _laid_out(plot: Plot) -> Figure:
-    """A figure with no layout engine, which would have `savefig` draw everything twice."""
-    figure = Figure(figsize=_size(plot), dpi=72, layout="constrained")
-    FigureCanvasAgg(figure)
-    draw(plot, figure.subplots(), own=True)
-    ConstrainedLayoutEngine().execute(figure)
-    figure.set_layout_engine(None)
-    return figure
 
 
 def _move_legend_below(ax: Axes) -> None:

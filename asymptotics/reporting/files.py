@@ -61,14 +61,11 @@ def rendered(
     document: Document, pdf: bool = False, drawn: Mapping[Any, Any] | None = None
 ) -> dict[str, str | bytes]:
     """The files that show a document: index.html and, if asked, report.pdf."""
-    from asymptotics.reporting import html
-
-    page: dict[str, str | bytes] = {"index.html": html.page(document, drawn)}
-    if not pdf:
-        return page
+    from asymptotics.reporting.html import page
     from asymptotics.reporting.pdf import typeset
 
-    return {**page, "report.pdf": typeset(document, drawn or {})}
+    renderers: dict[str, Any] = {"index.html": page, **({"report.pdf": typeset} if pdf else {})}
+    return {name: render(document, drawn or {}) for name, render in renderers.items()}
 
 
 def _entry(name: str, content: bytes) -> str:

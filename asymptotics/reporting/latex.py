@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
+
+from pylatexenc.latexencode import unicode_to_latex
 
 from asymptotics.reporting.document import Cell, Table, spans
 from asymptotics.reporting.linear import ACCENTS
@@ -15,6 +15,7 @@ _NEEDS_T1 = re.compile(r"\\(k|guil\w+|quote\w+base|DH|dh|TH|th|DJ|dj|NG|ng)\b")
 _IN_KERNEL = re.compile(r"[\x20-\u0148\u014a-\u017f\u0391-\u03c9\u2012-\u2026⁰-₎ϕϵℓ€≤≥≠≈∼∞√→∈]")
 # These exist, but fail without a package or as pylatexenc writes them.
 _BROKEN = re.compile(r"\\(sqsu[bp]set|leadsto)\b|^\\(flat|natural|sharp|var|Upsilon|acute)")
+_ENCODING = {"replacement_latex_protection": "braces-after-macro", "unknown_char_warning": False}
 _CLUSTER = re.compile(r".[\u0300-\u036f\u20d0-\u20ff]*", re.DOTALL)
 _MACRO = re.compile(r"\\[a-zA-Z]+")
 
@@ -42,8 +43,7 @@ def _row(cells: Sequence[Cell]) -> str:
 
 
 def escaped(cell: Cell) -> str:
-    pieces = spans(cell if isinstance(cell, str) else cell.text)
-    return "".join(_math(piece) if is_math else _text(piece) for piece, is_math in pieces)
+    return "".join(_math(piece) if is_math else _text(piece) for piece, is_math in spans(cell))
 
 
 def _math(latex: str) -> str:
@@ -68,7 +68,7 @@ def _character(cluster: str) -> str:
     """One character with its accents. If the document's fonts lack it, its code point is shown."""
     if cluster in _IN_MATH:
         return _IN_MATH[cluster]
-    latex = _encoder().unicode_to_latex(cluster)
+    latex = unicode_to_latex(cluster, **_ENCODING)
     if _NEEDS_T1.search(latex):
         return rf"{{\fontencoding{{T1}}\selectfont {latex}}}"
     if latex.isascii() and _IN_KERNEL.fullmatch(cluster):
@@ -88,12 +88,3 @@ def _character(cluster: str) -> str:
     for macro in sorted(set(_MACRO.findall(latex)) - {r"\ensuremath"}):
         latex = rf"\ifcsname {macro[1:]}\endcsname {latex}\else {shown}\fi{{}}"
     return latex
-
-
-@cache
-def _encoder() -> Any:
-    from pylatexenc.latexencode import UnicodeToLatexEncoder
-
-    return UnicodeToLatexEncoder(
-        replacement_latex_protection="braces-after-macro", unknown_char_warning=False
-    )

@@ -38,7 +38,6 @@ _SYNONYMS = {
     "implies": "Rightarrow",
     "iff": "Leftrightarrow",
     "mathscr": "mathcal",
-    "dotsc": "dots",
     "dotsb": "cdots",
     "colon": "ratio",
     " ": ",",

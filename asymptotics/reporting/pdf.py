@@ -30,10 +30,8 @@ def typeset(document: Document, drawn: Mapping[Plot, str]) -> bytes:
 def _block(block: Block, drawn: Mapping[Plot, str]) -> dict[str, Any]:
     content: dict[str, Any]
     match block:
-        case Heading():
-            content = {"text": _prose(block.text)}
-        case Text():
-            content = {"text": _prose(block.text), "tone": block.tone}
+        case Heading() | Text():
+            content = {"text": _prose(block.text), "tone": getattr(block, "tone", None)}
         case Formula():
             content = {"text": [_formula(block.latex, inline=False)]}
         case Bullets():
@@ -53,7 +51,7 @@ def _prose(cell: Cell) -> list[dict[str, Any]]:
     tone = getattr(cell, "tone", None)
     return [
         _formula(piece, inline=True) if is_math else {"text": piece, "tone": tone}
-        for piece, is_math in spans(cell if isinstance(cell, str) else cell.text)
+        for piece, is_math in spans(cell)
     ]
 
 

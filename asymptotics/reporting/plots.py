@@ -19,23 +19,23 @@ Scale = Literal["linear", "log"]
 
 
 @record
-class Line:
+class _Series:
     x: Numbers
     y: Numbers
     label: str = ""
     colour: int | None = 0
+
+
+@record
+class Line(_Series):
     dash: Dash = "solid"
     kind: Literal["line"] = "line"
 
 
 @record
-class Points:
+class Points(_Series):
     """Markers, with bars from `low` to `high` if those are given."""
 
-    x: Numbers
-    y: Numbers
-    label: str = ""
-    colour: int | None = 0
     low: Numbers | None = None
     high: Numbers | None = None
     joined: bool = False
@@ -43,12 +43,9 @@ class Points:
 
 
 @record
-class Cloud:
+class Cloud(_Series):
     """Many small, faint points."""
 
-    x: Numbers
-    y: Numbers
-    label: str = ""
     colour: int | None = None
     kind: Literal["cloud"] = "cloud"
 

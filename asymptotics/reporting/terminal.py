@@ -59,16 +59,11 @@ def _table(block: Table) -> rich.table.Table:
         labels = all(not isinstance(row[column], str) for row in block.rows)
         table.add_column(_text(name), overflow="fold", no_wrap=labels)
     for row in block.rows:
-        table.add_row(*map(_cell, row))
+        table.add_row(*map(_text, row))
     return table
 
 
-def _cell(cell: Cell) -> rich.text.Text:
-    if isinstance(cell, str):
-        return _text(cell)
-    return _text(cell.text, STYLES[cell.tone] if isinstance(cell, Badge) else "")
-
-
-def _text(text: str, style: str = "") -> rich.text.Text:
-    joined = "".join(linear(piece) if is_math else piece for piece, is_math in spans(text))
+def _text(cell: Cell, style: str = "") -> rich.text.Text:
+    style = STYLES[cell.tone] if isinstance(cell, Badge) else style
+    joined = "".join(linear(piece) if is_math else piece for piece, is_math in spans(cell))
     return rich.text.Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", joined), style=style)

@@ -93,9 +93,7 @@ def _levels(
         faults[UNCOMPUTED] = _UNCOMPUTED_CELL
     faults |= dict.fromkeys(found - words, np.nan)
     if faults:
-        cells = pd.Series(
-            [faults.get(it, it) for it in cells.to_numpy()], cells.index, object, cells.name
-        )
+        cells = cells.mask(cells.isin(faults), cells.map(faults))
     values, notes = levels.unified(cells)
     if words:
         named = listed(sorted(words))

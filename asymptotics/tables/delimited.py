@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from statistics import median_low
@@ -18,6 +18,7 @@ from asymptotics.tables.columns import SAMPLE, places, sample, spread
 from asymptotics.tables.grids import check_cells, read_grid
 from asymptotics.tables.notes import Notes
 
+Cells = tuple[list[str], np.ndarray, list[int]]  # all, the count in each row, rows of stray quotes
 SEPARATORS = "\t;|, "
 LINE = 2000  # characters of a line that are enough to tell its separator
 _CUT_NUMBER = re.compile(r"^\W{0,2}[1-9]\d{0,2}\n\d{3}(?!\d)", re.MULTILINE)
@@ -45,11 +46,8 @@ def read(data: bytes) -> pd.DataFrame:
         text = "\n".join(re.sub(r"^# ", "#", " ".join(it.split())) for it in text.split("\n"))
     if _lacks_first_name(text, separator):
         text = separator + text if separator != " " else f'"" {text}'
-    strays: list[int] = []
-    if '"' in text:
-        flat, widths = _flattened(_records(text.split("\n"), separator, width, strays))
-    else:
-        flat, widths = _unquoted(text, separator)
+    quoted = '"' in text
+    flat, widths, strays = _quoted(text, separator, width) if quoted else _unquoted(text, separator)
     rows = _rectangle(flat, widths)
     table = read_grid(rows, separator)[0]
     if separator == ",":
@@ -68,29 +66,19 @@ def _some_lines(text: str, count: int) -> list[str]:
 
 def _lacks_first_name(text: str, separator: str) -> bool:
     """R's write.table gives no name to its column of row names, which it quotes or numbers."""
-    header, *lines = text[: LINE * 10].split("\n")[:-1] or [""]
-    lines = [*filter(None, lines)]
+    header, *lines = re.findall(r"(?m)^.+(?=\n)", text[: LINE * 10]) or [""]
     rows, width = [_cut(line, separator) for line in lines], len(_cut(header, separator))
     named = all(lines[k][0] == '"' or row[0] == str(k + 1) for k, row in enumerate(rows))
     longer = {len(row) for row in rows} == {width + 1} and any(row[-1] for row in rows)
     return named and longer and (separator != "," or "." in text)  # or a comma may be decimal
 
 
-def _unquoted(text: str, separator: str) -> tuple[list[str], np.ndarray]:
-    """`_flattened` for a text with no quotes, cut all at once, which is quicker than by lines."""
+def _unquoted(text: str, separator: str) -> Cells:
+    """A text with no quotes is cut all at once, which is quicker than by lines."""
     codes = np.frombuffer(text.encode(), np.uint8)
     marks = codes[(codes == ord(separator)) | (codes == ord("\n"))]
     widths = np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
-    return text.replace("\n", separator).split(separator), widths
-
-
-def _flattened(rows: Iterable[list[str]]) -> tuple[list[str], np.ndarray]:
-    """All cells, and how many each row has. Kept rows would slow the garbage collector."""
-    flat, widths = list[str](), []
-    for row in rows:
-        flat += row
-        widths.append(len(row))
-    return flat, np.array(widths, int)
+    return text.replace("\n", separator).split(separator), widths, []
 
 
 def _rectangle(flat: list[str], widths: np.ndarray) -> np.ndarray:
@@ -141,43 +129,40 @@ def _cut(line: str, separator: str) -> list[str]:
     return [(quoted.replace('""', '"') or bare).strip() for quoted, bare in found]
 
 
-def _records(
-    lines: list[str], separator: str, width: int, strays: list[int]
-) -> Iterator[list[str]]:
-    """The rows of cells. The number of each row with a stray quote is added to `strays`."""
-    start = count = 0
+def _quoted(text: str, separator: str, width: int) -> Cells:
+    """No row is kept as a list: the garbage collector would visit each often."""
+    lines, flat, widths, strays = text.split("\n"), list[str](), list[int](), []
+    start = 0
     while start < len(lines):
         reader = _reader(map(lines.__getitem__, range(start, len(lines))), delimiter=separator)
-        done = 0
-        try:
+        first = start
+        with suppress(csv.Error):  # a cell past the module's limit: its quote was never closed
             for row in reader:
-                end = start + reader.line_num
-                if end > start + done + 1:
-                    span = [f"{line}\n" for line in lines[start + done : end]]
-                    if (whole := _with_breaks(span, separator, width, count + 1)) is None:
+                if (end := first + reader.line_num) > start + 1:
+                    span = [f"{line}\n" for line in lines[start:end]]
+                    if not (row := _with_breaks(span, separator, width, len(widths) + 1)):
                         break
-                    row = whole
-                done, count = reader.line_num, count + 1
-                yield row
-            else:
-                return
-        except csv.Error:  # a cell past the module's limit: its quote was never closed
-            pass
-        yield _cut(lines[start + done], separator)
-        start, count = start + done + 1, count + 1
-        strays.append(count)
+                flat += row
+                widths.append(len(row))
+                start = end
+        if start < len(lines):
+            flat += (row := _cut(lines[start], separator))
+            widths.append(len(row))
+            strays.append(len(widths))
+            start += 1
+    return flat, np.array(widths, int), strays
 
 
-def _with_breaks(lines: list[str], separator: str, width: int, row: int) -> list[str] | None:
-    """The one row that these lines make; None if a quote is not closed, or swallows other rows."""
+def _with_breaks(lines: list[str], separator: str, width: int, row: int) -> list[str]:
+    """The one row that these lines make; [] if a quote is not closed, or swallows other rows."""
     try:
         whole = next(_reader(lines, delimiter=separator, strict=True))
     except csv.Error:
-        return None
+        return []
     rows = [_cut(line, separator) for line in lines]
     if sum(len(it) >= width and any(map(is_value, it)) for it in rows) <= 1:
         return whole
     opening = next(cell for cell in whole if "\n" in cell).partition("\n")[0]
     if opening and not any(map(is_value, _cut(opening, separator))):  # no value of its own row
         raise InputError(f"a quote in row {row} may open a cell of several lines, or hide rows")
-    return None
+    return []

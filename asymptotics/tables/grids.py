@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,6 @@ _UNIT = re.compile(
 _FOOTNOTE = re.compile(r"[*†‡©]|(?:source|note|quelle|anmerkung|fuente|fonte|nota)\w* ?:", re.I)
 
 
-class Layout(NamedTuple):
-    """Positions in the grid. A column is `numeric` if it mostly holds numbers or dates."""
-
-    header: int | None
-    start: int
-    numeric: np.ndarray
-
-
 def read_grid(rows: np.ndarray, separator: str = "") -> tuple[pd.DataFrame, dict[int, Any]]:
     """The table, and the name of each of its columns by its position in the `rows`.
 
@@ -43,19 +35,16 @@ def read_grid(rows: np.ndarray, separator: str = "") -> tuple[pd.DataFrame, dict
         grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise InputError("it is empty")
-    layout = _layout(grid.head(LOOK))
-    body, notes = _data_rows(grid, layout)
+    top, headed, numeric = _layout(grid.head(LOOK))
+    header = grid.iloc[top].to_numpy() if headed else None
+    body, notes = _data_rows(grid.iloc[top + headed :], header, numeric)
+    notes = left_out(grid.index[:top], "above the table") + notes
     if body.empty:
         raise InputError("it has no rows below its header")
     used = filled[body.index - 1].any(axis=0)[body.columns]
-    names: list[str] | list[int]
-    if layout.header is None:
-        body, names = body.loc[:, used], list(range(1, used.sum() + 1))
-    else:
-        header = grid.iloc[layout.header]
-        kept = used | (header != "").to_numpy()
-        body = body.loc[:, kept]
-        names = _names(header[kept].tolist(), body, bool(separator))
+    kept = used if header is None else used | (header != "")
+    body = body.loc[:, kept]
+    names = range(1, kept.sum() + 1) if header is None else _names(header[kept], body, separator)
     positions = dict(zip(body.columns, names, strict=True))
     body = body.set_axis(names, axis=1)
     table = cells.typed(body, separator)
@@ -75,7 +64,8 @@ def check_cells(count: int) -> None:
         raise InputError(f"a file may have at most {MAX_CELLS:,} cells")
 
 
-def _layout(head: pd.DataFrame) -> Layout:
+def _layout(head: pd.DataFrame) -> tuple[int, bool, np.ndarray]:
+    """The table's first row, whether that is a header, and which columns mostly hold values."""
     text = head.to_numpy()
     filled, value = text != "", head.map(cells.is_value).to_numpy(bool, copy=True)
     # Dates or percentages that head columns of plain numbers are names.
@@ -86,8 +76,6 @@ def _layout(head: pd.DataFrame) -> Layout:
     # The data are judged by the lower half of the rows that have most values.
     counts = value.sum(axis=1) * (~hashed if value[~hashed].any() else 1)
     rich = np.flatnonzero(counts > counts.max() / 2)
-    if not len(rich):
-        raise InputError("no column holds numbers")
     lower = rich[len(rich) // 2 :]
     numeric = value[lower].sum(axis=0) > words[lower].sum(axis=0)
     if not numeric.any():
@@ -102,13 +90,12 @@ def _layout(head: pd.DataFrame) -> Layout:
     above = [k for k in range(first) if wide[k] and words[k, numeric].any() and not comment[k]]
     above = [k for k in above if k - 1 not in above or not _is_units(text[k])]
     if above:  # a title, or data with a slip in it, has fewer words than the header
-        row = max(above, key=lambda k: (words[k].sum(), not hashed[k], k))
-        return Layout(row, row + 1, numeric)
+        return max(above, key=lambda k: (words[k].sum(), not hashed[k], k)), True, numeric
     for row in range(max(first - 1, 0), first + 1):  # a header of numbers, such as sample sizes
         whole = head.iloc[row:, 1:].map(lambda cell: bool(re.fullmatch(r"\d+(e\+\d+)?|", cell)))
         if wide[row] and whole.size and whole.iloc[0].all() and not whole.all().any():
-            return Layout(row, row + 1, numeric)
-    return Layout(None, int(np.argmax(clean & wide)), numeric)
+            return row, True, numeric
+    return int(np.argmax(clean & wide)), False, numeric
 
 
 def _is_units(row: Iterable[str]) -> bool:
@@ -123,29 +110,29 @@ def _hashed(grid: pd.DataFrame) -> np.ndarray:
     return hashed
 
 
-def _data_rows(grid: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[str]]:
+def _data_rows(
+    body: pd.DataFrame, header: Any, numeric: np.ndarray
+) -> tuple[pd.DataFrame, list[str]]:
     """The rows below the header that are data, and notes on all the others."""
-    titles = grid.index[: layout.start if layout.header is None else layout.header]
-    body, notes = grid.iloc[layout.start :], left_out(titles, "above the table")
+    notes: list[str] = []
 
     def without(rows: pd.Index, why: str) -> pd.DataFrame:
         notes.extend(left_out(rows, why))
         return body.drop(rows) if len(rows) else body
 
-    if layout.header is not None:
-        header = grid.iloc[layout.header].to_numpy()
+    if header is not None:
         alike = body[body.iloc[:, 0].to_numpy() == header[0]]
         body = without(alike.index[(alike.to_numpy() == header).all(axis=1)], "the header again")
         top = body.to_numpy()[:1]
-        if len(top) and _is_units(top[0]) and any(top[0, layout.numeric]):
+        if len(top) and _is_units(top[0]) and any(top[0, numeric]):
             body = without(body.index[:1], "units")
     hashed = _hashed(body)
-    comments = _comments(body, hashed, layout.numeric)
+    comments = _comments(body, hashed, numeric)
     if 0 < len(labelled := body.index[hashed].difference(comments)) < len(body) - len(comments):
         notes.append(f"The # that begins {places(labelled)} is read as part of a label.")
     body = without(comments, "marked with # as a comment")
     end, text = len(body), body.to_numpy()
-    while end and _is_footnote(text[end - 1], layout.numeric):
+    while end and _is_footnote(text[end - 1], numeric):
         end -= 1
     return without(body.index[end:], "text below the table"), notes
 
@@ -177,14 +164,14 @@ def _is_footnote(row: np.ndarray, numeric: np.ndarray) -> bool:
     return not values or (values < numeric.sum() and bool(_FOOTNOTE.match(row[0])))
 
 
-def _names(header: list[str], body: pd.DataFrame, delimited: bool) -> list[str]:
-    header = [" ".join(name.split()) for name in header]
+def _names(row: np.ndarray, body: pd.DataFrame, separator: str) -> list[str]:
+    header = [" ".join(name.split()) for name in row]
     header[0] = header[0].removeprefix("#").strip()
     seen = {header[0]}
     for k, name in enumerate(header[1:], start=1):
         if name == "":
             stray = body.iloc[:, k][body.iloc[:, k] != ""]
-            shifted = delimited and len(stray) == len(body) and "" not in seen
+            shifted = separator and len(stray) == len(body) and "" not in seen
             if not any(header[k:]) and (shifted or cells.is_value(stray.iloc[0])):
                 cause = "is a name missing, or are there decimal commas among comma separators?"
                 raise InputError(f"row {stray.index[0]} has more cells than the header: {cause}")

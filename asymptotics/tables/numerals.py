@@ -113,26 +113,23 @@ def read(cells: pd.Series, in_file: set[str], separator: str) -> tuple[pd.Series
     values = np.fromiter(map(value, distinct, numerals), object, len(distinct))
     notes = [f"The column {cells.name} is in {unit}, and is read without that unit."] * bool(unit)
     if mark and not in_file and (unsure := next((it for it in found if it.ambiguous), None)):
-        notes.append(
-            f"In the column {cells.name}, {unsure.digits} is read as {unsure.value(mark):g}."
-        )
+        reading = f"{unsure.digits} is read as {unsure.value(mark):g}"
+        notes.append(f"In the column {cells.name}, {reading}.")
     return pd.Series(values[codes], cells.index, object), notes
 
 
 def _plain(cells: pd.Series) -> pd.Series | None:
     """Quickly, the usual column: bare numbers, whose one mark some cell shows to be decimal."""
-    text = "".join(cells.to_numpy())
+    text = "".join(typed := cells.to_numpy())
     marks = [mark for mark in ".," if mark in text]
     if len(marks) > 1 or "_" in text:  # Python reads 1_2 as 12
         return None
-    pointed = (
-        (it.replace(",", ".") for it in cells.to_numpy()) if "," in marks else cells.to_numpy()
-    )
+    pointed = (it.replace(",", ".") for it in typed) if "," in marks else typed
     try:
         values = np.fromiter(map(float, pointed), float, len(cells))
     except ValueError:
         return None
-    shown = (parse(cell) for cell in cells.to_numpy() if marks[0] in cell)
+    shown = (parse(cell) for cell in typed if marks[0] in cell)
     if marks and not any(it and not it.ambiguous for it in shown):
         return None
     return pd.Series(values, cells.index)

@@ -63,8 +63,10 @@ def regression_data(
             columns.refuse_unreadable(table[name])
         column = _typed(table[name], notes)
         fault = _fault(column[target.notna()])
-        if x is None:
-            fault = fault or _label(column, alone=len(names) == 1)
+        if x is None and not fault:  # these are inputs only on request
+            given, sparse = column.dropna().array, column.isna().mean() > 0.5
+            numbering = len(names) > 1 and column.dtype == float and numbers_the_rows(given)
+            fault = "is mostly missing" if sparse else "numbers the rows" if numbering else None
         if not _left_out(name, fault, x is None, notes):
             columns.refuse_unreadable(table[name])
             usable[name] = column
@@ -118,14 +120,6 @@ def _fault(column: pd.Series) -> str | None:
     if column.dtype == object and count > min(MOST_LEVELS, column.count() / 2):
         return f"is text with {count:,} different values"
     return None
-
-
-def _label(column: pd.Series, alone: bool) -> str | None:
-    """Why a column should be an input only on request."""
-    if column.isna().mean() > 0.5:
-        return "is mostly missing"
-    numbering = column.dtype == float and not alone and numbers_the_rows(column.dropna().array)
-    return "numbers the rows" if numbering else None
 
 
 def _left_out(name: Any, fault: str | None, optional: bool, notes: list[str]) -> bool:

@@ -62,11 +62,10 @@ def find(body: pd.DataFrame, table: pd.DataFrame) -> tuple[dict[int, str], bool]
     names = body[text[0]].to_numpy() if text else labels
     found |= _beside(found, names, words, values)
     found.update(range(_foot(found, names, words, values), len(table)))
-    rows = Counter(names)
-    summaries = {names[k] for k in found}
-    stems = {_stem(name) for name in rows.keys() - summaries}  # numbered rows are replicates
-    crossed = min(rows.values()) >= max(2, MOST * max(rows.values())) and "" not in summaries
-    are_levels = bool(found) and crossed and len(stems) > 1
+    rows, summaries = Counter(names), {names[k] for k in found}
+    crossed = "" not in summaries and min(rows.values()) >= max(2, MOST * max(rows.values()))
+    # Rows that are only numbered, as Run 1 and Run 2, are replicates and not levels.
+    are_levels = crossed and len({*map(_stem, rows.keys() - summaries)}) > 1
     return {k: labels[k] for k in sorted(found) if len(found) < len(table)}, are_levels
 
 
@@ -95,18 +94,22 @@ def _foot(found: set[int], names: np.ndarray, words: np.ndarray, values: Array) 
     alike = [k for k in foot if named and data[k] and _stem(names[k]) in stems]
     foot, known = range(max(alike, default=foot.start - 1) + 1, size), set(found)
     marked = {*found, *(k for k in foot if _is_label(names[k]))}
-    for k in foot:
-        above, expected = values[:k][data[:k]], counts[words[k]] == 1 or k - 1 in known | marked
-        fits = _describes(values[k], above, expected) or _near_sums(names[k], values[k], above)
-        if fits and (expected or k + 1 in marked):
-            known, data[k] = known | {k}, False
     end, last = size, max(found, default=0)  # the rows that it adds up are data
-    for k in reversed(foot):
-        alone = counts[words[k]] == 1
-        summary = k in known or (alone and _ENDS_AS_TOTAL.search(names[k].lower()))
-        # A summary with an unknown name may be a region's, with more data below it.
-        final = k in known and k >= max(last, size / 2) and (alone or (named and not names[k]))
-        end = k if final or (summary and end == k + 1) else end
+    for k in foot:
+        row, alone = values[k], counts[words[k]] == 1
+        expected = alone or k - 1 in known | marked
+        if expected or k in marked or k + 1 in marked:
+            above = values[:k][data[:k]]
+            if fits := _describes(row, above, expected) or _near_sums(names[k], row, above):
+                known, data[k] = known | {k}, False
+            # SE and Max may fit single digits by chance, and a region's sum may have data below it.
+            sure = _ENDS_AS_TOTAL.search(names[k].lower()) or (fits and set(row) - set(range(10)))
+            final = (alone and sure) or (named and not names[k])
+            end = min(end, k) if final and k in known and k >= max(last, size / 2) else end
+    while (k := end - 1) in foot and (
+        k in known or (counts[words[k]] == 1 and _ENDS_AS_TOTAL.search(names[k].lower()))
+    ):
+        end = k
     return end
 
 
@@ -120,7 +123,7 @@ def _describes(row: Array, above: Array, expected: bool) -> bool:
     Data may tie with a quantile or a rounded spread, so these count only if `expected`.
     """
     frame = pd.DataFrame(above[:, row == row])
-    row, varying = row[row == row], (frame.nunique() > 1).to_numpy()
+    row, varying = row[row == row], (frame.max() > frame.min()).to_numpy()
     usual = [frame.agg(["count", "std", "sem", "var"]), frame.std(ddof=0)]
     usual += [frame.mean(), frame.quantile([0, 0.25, 0.5, 0.75, 1])] * expected
     # One digit agrees with some statistic too easily, unless it is exact.
@@ -133,9 +136,7 @@ def _near_sums(name: str, row: Array, above: Array) -> bool:
     """As a total is when it is out of date, or leaves out a few rows."""
     sums, most = np.nansum(above, axis=0), np.nanmax(abs(above), axis=0, initial=0)
     near = (abs(row - sums) < abs(sums) / 4) & (abs(row) > 2 * most)
-    return bool(
-        re.search(_TOTAL, name.lower()) and near.any() and 2 * near.sum() >= (row == row).sum()
-    )
+    return bool(re.search(_TOTAL, name.lower()) and 0 < 2 * near.sum() >= (row == row).sum())
 
 
 def _is_label(cell: str) -> bool:

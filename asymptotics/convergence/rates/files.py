@@ -49,16 +49,13 @@ def results_table(
 
 
 def _long(sizes: Any, errors: dict[str, Any], axis: int | None) -> pd.DataFrame:
-    table = None
+    parts = {}
     for name, values in errors.items():
         flat = np.ndim(values) == 2 and 1 in np.shape(values)
-        rows = tables.from_arrays(sizes, np.ravel(values) if flat else values, axis)
-        if table is not None and len(rows) != len(table):
+        parts[name] = rows = tables.from_arrays(sizes, np.ravel(values) if flat else values, axis)
+        if len(rows) != len(first := next(iter(parts.values()))):
             raise InputError(f"{name} has another shape than the other errors")
-        table = (rows.drop(columns="error") if table is None else table).assign(
-            **{name: rows["error"].to_numpy()}
-        )
-    return table
+    return first.drop(columns="error").assign(**{k: it["error"].array for k, it in parts.items()})
 
 
 def _outside_sizes(n: Any, names: list[Any]) -> tuple[Any, list[str]]:
