@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,19 +22,11 @@ _UNIT = re.compile(
 _FOOTNOTE = re.compile(r"[*†‡©]|(?:source|note|quelle|anmerkung|fuente|fonte|nota)\w* ?:", re.I)
 
 
-class Layout(NamedTuple):
-    """Positions in the grid. A column is `numeric` if it mostly holds numbers or dates."""
-
-    header: int | None
-    start: int
-    numeric: np.ndarray
-
-
-def read_grid(rows: np.ndarray, row_names: bool = False) -> tuple[pd.DataFrame, dict[int, Any]]:
+def read_grid(rows: np.ndarray, separator: str = "") -> tuple[pd.DataFrame, dict[int, Any]]:
     """The table, and the name of each of its columns by its position in the `rows`.
 
-    The index counts the rows from 1, and so do the columns if there is no header. With
-    `row_names`, the header may lack its first cell, as R's write.table leaves it.
+    The index counts the rows from 1, and so do the columns if there is no header. A workbook
+    has no `separator`.
     """
     grid = pd.DataFrame(rows, dtype=object, copy=False)
     grid.index += 1
@@ -43,27 +35,27 @@ def read_grid(rows: np.ndarray, row_names: bool = False) -> tuple[pd.DataFrame, 
         grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise InputError("it is empty")
-    layout = _layout(grid.head(LOOK))
-    body, notes = _data_rows(grid, layout)
+    top, headed, numeric = _layout(grid.head(LOOK))
+    header = grid.iloc[top].to_numpy() if headed else None
+    body, notes = _data_rows(grid.iloc[top + headed :], header, numeric)
+    notes = left_out(grid.index[:top], "above the table") + notes
     if body.empty:
         raise InputError("it has no rows below its header")
     used = filled[body.index - 1].any(axis=0)[body.columns]
-    names: list[str] | list[int]
-    if layout.header is None:
-        body, names = body.loc[:, used], list(range(1, used.sum() + 1))
-    else:
-        header = grid.iloc[layout.header]
-        kept = used | (header != "").to_numpy()
-        body = body.loc[:, kept]
-        names = _names(header[kept].tolist(), body, row_names)
+    kept = used if header is None else used | (header != "")
+    body = body.loc[:, kept]
+    names = range(1, kept.sum() + 1) if header is None else _names(header[kept], body, separator)
     positions = dict(zip(body.columns, names, strict=True))
     body = body.set_axis(names, axis=1)
-    table = cells.typed(body)
-    if summaries := totals.find(body, table):
-        found, labels = body.index[list(summaries)], dict.fromkeys(filter(None, summaries.values()))
-        named = f" ({listed(labels)})" if labels else ""
-        notes += left_out(found, f"a total or other summary of the rows{named}")
-        table = cells.typed(body.drop(found))
+    table = cells.typed(body, separator)
+    summaries, are_levels = totals.find(body, table)
+    found, labels = body.index[list(summaries)], dict.fromkeys(filter(None, summaries.values()))
+    why = "a total or other summary of the rows" + (f" ({listed(labels)})" if labels else "")
+    if are_levels:
+        table.attrs[totals.AS_LEVELS] = tuple(found), why
+    elif summaries:
+        notes += left_out(found, why)
+        table = cells.typed(body.drop(found), separator)
     return Notes.of(table).after(notes).attach(table), positions
 
 
@@ -72,29 +64,8 @@ def check_cells(count: int) -> None:
         raise InputError(f"a file may have at most {MAX_CELLS:,} cells")
 
 
-def padded(rows: Iterable[list[str]]) -> np.ndarray:
-    """The cells in a rectangle. No row is kept: the garbage collector would visit each often."""
-    flat: list[str] = []
-    widths = []
-    for row in rows:
-        flat += row
-        widths.append(len(row))
-    return rectangle(map(str.strip, flat), np.array(widths, int))
-
-
-def rectangle(flat: Iterable[str], widths: np.ndarray) -> np.ndarray:
-    """Cells, one row after another, as rows that are filled up with empty ones."""
-    width = widths.max(initial=0)
-    check_cells(len(widths) * width)
-    given = np.fromiter(flat, object, widths.sum())
-    if len(given) == len(widths) * width:
-        return given.reshape(len(widths), width)
-    grid = np.full((len(widths), width), "", dtype=object)
-    grid[np.arange(width) < widths[:, None]] = given
-    return grid
-
-
-def _layout(head: pd.DataFrame) -> Layout:
+def _layout(head: pd.DataFrame) -> tuple[int, bool, np.ndarray]:
+    """The table's first row, whether that is a header, and which columns mostly hold values."""
     text = head.to_numpy()
     filled, value = text != "", head.map(cells.is_value).to_numpy(bool, copy=True)
     # Dates or percentages that head columns of plain numbers are names.
@@ -105,8 +76,6 @@ def _layout(head: pd.DataFrame) -> Layout:
     # The data are judged by the lower half of the rows that have most values.
     counts = value.sum(axis=1) * (~hashed if value[~hashed].any() else 1)
     rich = np.flatnonzero(counts > counts.max() / 2)
-    if not len(rich):
-        raise InputError("no column holds numbers")
     lower = rich[len(rich) // 2 :]
     numeric = value[lower].sum(axis=0) > words[lower].sum(axis=0)
     if not numeric.any():
@@ -121,13 +90,12 @@ def _layout(head: pd.DataFrame) -> Layout:
     above = [k for k in range(first) if wide[k] and words[k, numeric].any() and not comment[k]]
     above = [k for k in above if k - 1 not in above or not _is_units(text[k])]
     if above:  # a title, or data with a slip in it, has fewer words than the header
-        row = max(above, key=lambda k: (words[k].sum(), not hashed[k], k))
-        return Layout(row, row + 1, numeric)
+        return max(above, key=lambda k: (words[k].sum(), not hashed[k], k)), True, numeric
     for row in range(max(first - 1, 0), first + 1):  # a header of numbers, such as sample sizes
         whole = head.iloc[row:, 1:].map(lambda cell: bool(re.fullmatch(r"\d+(e\+\d+)?|", cell)))
         if wide[row] and whole.size and whole.iloc[0].all() and not whole.all().any():
-            return Layout(row, row + 1, numeric)
-    return Layout(None, int(np.argmax(clean & wide)), numeric)
+            return row, True, numeric
+    return int(np.argmax(clean & wide)), False, numeric
 
 
 def _is_units(row: Iterable[str]) -> bool:
@@ -142,29 +110,29 @@ def _hashed(grid: pd.DataFrame) -> np.ndarray:
     return hashed
 
 
-def _data_rows(grid: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[str]]:
+def _data_rows(
+    body: pd.DataFrame, header: Any, numeric: np.ndarray
+) -> tuple[pd.DataFrame, list[str]]:
     """The rows below the header that are data, and notes on all the others."""
-    titles = grid.index[: layout.start if layout.header is None else layout.header]
-    body, notes = grid.iloc[layout.start :], left_out(titles, "above the table")
+    notes: list[str] = []
 
     def without(rows: pd.Index, why: str) -> pd.DataFrame:
         notes.extend(left_out(rows, why))
         return body.drop(rows) if len(rows) else body
 
-    if layout.header is not None:
-        header = grid.iloc[layout.header].to_numpy()
+    if header is not None:
         alike = body[body.iloc[:, 0].to_numpy() == header[0]]
         body = without(alike.index[(alike.to_numpy() == header).all(axis=1)], "the header again")
         top = body.to_numpy()[:1]
-        if len(top) and _is_units(top[0]) and any(top[0, layout.numeric]):
+        if len(top) and _is_units(top[0]) and any(top[0, numeric]):
             body = without(body.index[:1], "units")
     hashed = _hashed(body)
-    comments = _comments(body, hashed, layout.numeric)
+    comments = _comments(body, hashed, numeric)
     if 0 < len(labelled := body.index[hashed].difference(comments)) < len(body) - len(comments):
         notes.append(f"The # that begins {places(labelled)} is read as part of a label.")
     body = without(comments, "marked with # as a comment")
     end, text = len(body), body.to_numpy()
-    while end and _is_footnote(text[end - 1], layout.numeric):
+    while end and _is_footnote(text[end - 1], numeric):
         end -= 1
     return without(body.index[end:], "text below the table"), notes
 
@@ -190,26 +158,23 @@ def _is_footnote(row: np.ndarray, numeric: np.ndarray) -> bool:
         return False  # an observation with no values
     if any(map(cells.SPREADSHEET_ERROR.fullmatch, row)):
         return False
+    if all(re.fullmatch(r"\W?[\d.,]+\W?", cell) for cell in row[numeric]):
+        return False  # numbers with marks, such as 30* and <5
     values = sum(map(cells.is_value, row[numeric]))
     return not values or (values < numeric.sum() and bool(_FOOTNOTE.match(row[0])))
 
 
-def _names(header: list[str], body: pd.DataFrame, row_names: bool) -> list[str]:
-    header = [" ".join(name.split()) for name in header]
+def _names(row: np.ndarray, body: pd.DataFrame, separator: str) -> list[str]:
+    header = [" ".join(name.split()) for name in row]
     header[0] = header[0].removeprefix("#").strip()
-    if row_names and header[-1] == "" and "" not in header[:-1] and (body.iloc[:, -1] != "").all():
-        if body.iloc[:, 0].tolist() != [str(k + 1) for k in range(len(body))]:
-            raise InputError(
-                f"row {body.index[0]} has more cells than the header: "
-                "are decimal commas mixed with comma separators?"
-            )
-        return ["", *header[:-1]]
     seen = {header[0]}
     for k, name in enumerate(header[1:], start=1):
         if name == "":
             stray = body.iloc[:, k][body.iloc[:, k] != ""]
-            if not any(header[k:]) and cells.is_value(stray.iloc[0]):
-                raise InputError(f"row {stray.index[0]} has more cells than the header")
+            shifted = separator and len(stray) == len(body) and "" not in seen
+            if not any(header[k:]) and (shifted or cells.is_value(stray.iloc[0])):
+                cause = "is a name missing, or are there decimal commas among comma separators?"
+                raise InputError(f"row {stray.index[0]} has more cells than the header: {cause}")
             header[k] = f"column {k + 1}" if "" in seen or not any(header[k:]) else ""
         elif name in seen:
             raise InputError(f"two columns are called {name}")

@@ -9,8 +9,9 @@ import pandas as pd
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.tables import columns, identifiers, levels
-from asymptotics.tables.notes import Notes
+from asymptotics.tables import columns, levels, totals
+from asymptotics.tables.identifiers import named_as_label, numbers_the_rows, orders_the_rows
+from asymptotics.tables.notes import Notes, left_out
 
 MOST_LEVELS = 12
 
@@ -46,24 +47,26 @@ def regression_data(
     names = others if x is None else columns.find_all(table, x)
     if clash := skipped.intersection(names):
         raise InputError(f"{columns.listed(clash)} cannot be both an input and ignored or y")
-    notes: list[str] = []
+    summaries, why = table.attrs.get(totals.AS_LEVELS, ((), ""))
+    notes = left_out(summaries, why)
+    table = table[~table.index.isin(summaries)] if summaries else table
     target = _finite(table[response])
     if target.isna().all():
         raise InputError(f"the response {response} has no values")
     usable = {}
     for name in names:
-        if x is None and columns.holds_dates(table[name]):
-            _left_out(name, "holds dates: name it with --x to use it", True, notes)
-            continue
-        if x is None and identifiers.named_as_label(name):
-            _left_out(name, "looks like a label of the rows", True, notes)
+        if x is None and ((dated := columns.holds_dates(table[name])) or named_as_label(name)):
+            why = "holds dates: name it with --x" if dated else "looks like a label of the rows"
+            _left_out(name, why, True, notes)
             continue
         if x is not None:
             columns.refuse_unreadable(table[name])
         column = _typed(table[name], notes)
         fault = _fault(column[target.notna()])
-        if x is None:
-            fault = fault or _label(column, alone=len(names) == 1)
+        if x is None and not fault:  # these are inputs only on request
+            given, sparse = column.dropna().array, column.isna().mean() > 0.5
+            numbering = len(names) > 1 and column.dtype == float and numbers_the_rows(given)
+            fault = "is mostly missing" if sparse else "numbers the rows" if numbering else None
         if not _left_out(name, fault, x is None, notes):
             columns.refuse_unreadable(table[name])
             usable[name] = column
@@ -119,15 +122,6 @@ def _fault(column: pd.Series) -> str | None:
     return None
 
 
-def _label(column: pd.Series, alone: bool) -> str | None:
-    """Why a column should be an input only on request."""
-    if column.isna().mean() > 0.5:
-        return "is mostly missing"
-    if column.dtype == float and not alone and identifiers.numbers_the_rows(column.dropna().array):
-        return "numbers the rows"
-    return None
-
-
 def _left_out(name: Any, fault: str | None, optional: bool, notes: list[str]) -> bool:
     if fault and not optional:
         raise InputError(f"the input {name} {fault}")
@@ -168,7 +162,7 @@ def _coded(column: pd.Series, notes: list[str]) -> pd.DataFrame:
 def _remarks(inputs: pd.DataFrame, target: pd.Series) -> list[str]:
     remarks, y = [], target.to_numpy(float)
     for name, values in zip(inputs, inputs.to_numpy(float).T, strict=True):
-        if identifiers.numbers_the_rows(values) or identifiers.orders_the_rows(values):
+        if numbers_the_rows(values) or orders_the_rows(values):
             remarks.append(f"The input {name} may only number the rows; it was used all the same.")
         if abs(np.corrcoef(values / abs(values).max(), y / abs(y).max())[0, 1]) > 1 - 1e-10:
             remarks.append(f"The input {name} is the response in other units.")
