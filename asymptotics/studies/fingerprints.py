@@ -14,6 +14,7 @@ import random
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -101,6 +102,8 @@ class _Digest:
                 yield "numpy's global generator, which scipy's laws hold but a trial must not use"
             case _ if isinstance(value, generator_types()):
                 yield type(value)  # a sweep seeds it for each replicate, whatever its state
+            case os._Environ():
+                yield "the environment, of which only what the trial reads is an input"
             case set() | frozenset():
                 yield from sorted(map(self.of, value))
             case Mapping():
@@ -195,6 +198,7 @@ class Reach(_Digest):
         super().__init__(trial)
         self.objects: dict[int, Any] = {}
         self.texts: set[str] = set()
+        self.mentioned: set[str] = set()  # strings and paths that code itself refers to
         waiting = [trial]
         while waiting:
             value = waiting.pop()
@@ -204,6 +208,7 @@ class Reach(_Digest):
             if id(value) in self.objects:
                 continue
             self.objects[id(value)] = value
+            before = len(waiting)
             ours = isinstance(value, FunctionType) and value.__code__.co_filename.startswith(OURS)
             if ours:
                 waiting += _closure(value)
@@ -212,6 +217,8 @@ class Reach(_Digest):
             elif not isinstance(value, np.ndarray) and not _is_tensor(value):
                 with suppress(Exception):  # an import that fails is for the trial to report
                     waiting += (p for p in self.parts(value) if not isinstance(p, float | int))
+            if isinstance(value, FunctionType | CodeType):
+                self.mentioned |= {str(p) for p in waiting[before:] if isinstance(p, str | Path)}
 
     def instances(self, *kinds: type) -> list[Any]:
         return [value for value in self.objects.values() if isinstance(value, kinds)]

@@ -24,17 +24,25 @@ LIBRARIES = (*INSTALLED, OURS)
 CLOCK_STEP = 20_000_000  # nanoseconds by which the time of a file may lag
 SYSTEM = ("/proc/", "/sys/", "/dev/")
 # These read files for tracebacks, versions and compiled code, not for the trial.
-BOOKKEEPERS = ("linecache", "tokenize", "inspect", "importlib.metadata", "numba.core.caching")
+BOOKKEEPERS = (
+    "linecache",
+    "tokenize",
+    "inspect",
+    "pkgutil",
+    "importlib.metadata",
+    "numba.core.caching",
+)
 
 # A presence is whether a path exists, and a listing the paths that match a glob pattern. An
-# attribute is named "module:name". An output is a path that the trial itself writes.
+# attribute is named "module:name". An output is a path that the trial itself writes. The
+# environment is the variables that the trial's strings name.
 Kind = Literal["file", "presence", "listing", "output", "variable", "environment", "attribute"]
 Input = tuple[Kind, str]
 # These raise no audit event. Libraries pass a path through expanduser before reading it in C.
 UNAUDITED: list[tuple[ModuleType, str, Kind]] = [
     *((os, name, "presence") for name in ("stat", "lstat", "access")),
     *((os.path, name, "presence") for name in ("exists", "lexists", "isfile", "isdir")),
-    (os.path, "expanduser", "file"),
+    *((os.path, name, "file") for name in ("expanduser", "getsize")),
 ]
 _stat = os.stat
 
@@ -98,19 +106,22 @@ class Reads:
         """From now on, send each input to the parent at once, since the trial may crash on it."""
         for owner, name, kind in () if self.since else UNAUDITED:
             setattr(owner, name, self._observed(getattr(owner, name), kind))
+        sys.meta_path[:] = [*(finder for finder in sys.meta_path if finder is not self), self]
         self.unsettled.clear()
         self.inputs, self.since, note = set(), time.time_ns(), self._note
         copying: set[tuple[CodeType, int]] = set()
 
         class Environment(os._Environ):
             def __iter__(self) -> Iterator[str]:
-                copying.add(_caller())  # which reads every variable: see `reuse.Named`
+                copying.add(caller := _caller())  # reading every variable makes none an input
+                if not caller[0].co_filename.startswith(LIBRARIES):
+                    note("environment", "copied")
                 return super().__iter__()
 
             def __getitem__(self, name: str) -> str:
                 code, _ = caller = _caller()
                 if caller not in copying and not code.co_filename.startswith(LIBRARIES):
-                    note("variable", name)
+                    note("variable", os.fsdecode(name))
                 return super().__getitem__(name)
 
         class Module(ModuleType):
@@ -124,10 +135,15 @@ class Reads:
                 return importlib.import_module, (self.__name__,)
 
         Module.__name__ = ModuleType.__name__  # so that fingerprints stay as they were
-        os.environ.__class__ = Environment
+        os.environ.__class__ = getattr(os, "environb", os.environ).__class__ = Environment
         for module in list(sys.modules.values()):
             if type(module) is ModuleType and is_users(module):
                 module.__class__ = Module
+
+    def find_spec(self, name: str, *_: Any) -> None:
+        """As the last of the finders, this hears of each module that cannot be imported."""
+        if not _caller()[0].co_filename.startswith(LIBRARIES):
+            self._note("attribute", f"{name}:__name__")
 
     def settle(self) -> None:
         """A path that changed during the calls that first used it is an output."""
@@ -146,7 +162,7 @@ class Reads:
         @functools.wraps(function)
         def observed(path: Any, *args: Any, **options: Any) -> Any:
             if options.get("dir_fd") is None:
-                self._used(kind, function(path) if kind == "file" else path)
+                self._used(kind, function(path) if function.__name__ == "expanduser" else path)
             return function(path, *args, **options)
 
         for support in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
@@ -170,11 +186,13 @@ class Reads:
                 self._used("file", args[0] if stamp(args[0]) else None)
             case "sqlite3.connect":
                 self._used("file", os.fsdecode(args[0]).removeprefix("file:").partition("?")[0])
-            case "subprocess.Popen" if isinstance(args[1], list | tuple):
-                for word in args[1]:
+            case "subprocess.Popen" | "os.system":
+                command = args[0] if event == "os.system" else args[1]
+                parts = [*map(os.fsdecode, command if isinstance(command, list) else [command])]
+                for word in {*parts, *" ".join(parts).split()}:
                     self._used("file", word if os.path.splitext(word)[1] and stamp(word) else None)
             case "glob.glob/2":
-                self._used("listing", os.path.join(args[2] or "", args[0]))
+                self._used("listing", os.path.join(*map(os.fsdecode, (args[2] or "", args[0]))))
             case "pathlib.Path.glob" | "pathlib.Path.rglob":
                 depth = "**" if event.endswith("rglob") else ""
                 self._used("listing", os.path.join(glob.escape(str(args[0])), depth, args[1]))
@@ -183,7 +201,8 @@ class Reads:
                 listers = ("<frozen importlib", glob.__file__)
                 if not (code.co_filename.startswith(listers) or code.co_name == "_scandir"):
                     folder = glob.escape(os.fsdecode(args[0] or "."))
-                    self._used("listing", os.path.join(folder, "*"))
+                    for pattern in ("*", ".*"):
+                        self._used("listing", os.path.join(folder, pattern))
 
     def _used(self, kind: Kind, given: Any, read_only: bool = False) -> None:
         if not isinstance(given, str | bytes | os.PathLike) or not (read_only or self.since):
@@ -207,9 +226,9 @@ class Reads:
 
 
 def _caller() -> tuple[CodeType, int]:
-    """The instruction that is using os.environ, perhaps through os.getenv or Mapping.get."""
+    """The instruction that is importing or using os.environ, perhaps through a function of os."""
     frame = sys._getframe(2)
-    while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
+    while frame.f_back and frame.f_code.co_filename.startswith(("<frozen", importlib.__file__)):
         frame = frame.f_back
     return frame.f_code, frame.f_lasti
 

@@ -17,7 +17,14 @@ from typing import Any, Literal, Self
 
 from asymptotics.errors import InputError
 from asymptotics.studies import inputs, serving, shipping
-from asymptotics.studies.processes import TICK, OutOfTime, Worker, WorkerDied, can_fork
+from asymptotics.studies.processes import (
+    TICK,
+    OutOfTime,
+    Worker,
+    WorkerDied,
+    can_fork,
+    pickled_call,
+)
 from asymptotics.threads import one_thread
 
 Work = Callable[[Any], Iterable[Any]]
@@ -49,7 +56,7 @@ class Pool:
                 while len(busy) < self.count and (task := self._next(waiting)):
                     if worker := self._worker():
                         busy[worker] = task[0]
-                        worker.send(shipping.request(_do, task[0]))
+                        worker.send(pickled_call(_do, task[0]))
                     else:
                         yield from self._here(task[0], timeout)
                 yield from events
@@ -110,11 +117,11 @@ class Pool:
     def _spawn(self) -> None:
         first = self.packed is None
         self.packed = self.packed or shipping.packed(self.work)
-        request = shipping.request(_unpack, self.packed)
+        unpack = pickled_call(_unpack, self.packed)
         for last_try in (False, True):  # an earlier call may have left its traces in a worker
             try:
                 count = self.count if first else 1
-                return self._ready([Worker.spawned(request, last_try) for _ in range(count)])
+                return self._ready([Worker.spawned(unpack, last_try) for _ in range(count)])
             except shipping.CannotTravel:
                 if last_try:
                     raise
@@ -140,7 +147,7 @@ class Pool:
             idle, self.idle = [stack.enter_context(worker) for worker in self.idle], []
             for worker in idle:
                 with suppress(WorkerDied):
-                    worker.send(shipping.request(_release))
+                    worker.send(pickled_call(_release))
                     libraries = list(worker.items())
                     _wanted.update(dict.fromkeys(libraries if worker.environment is None else ()))
 

@@ -68,7 +68,11 @@ def streamed(function: Callable[..., Iterable[T]], *args: Any, seconds: float) -
     """
     if not seconds > 0:
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
-    return _streamed(cloudpickle.dumps((function, args)), seconds)
+    return _streamed(pickled_call(function, *args), seconds)
+
+
+def pickled_call(function: Callable[..., Any], *args: Any) -> bytes:
+    return cloudpickle.dumps((function, args))
 
 
 def _streamed(request: bytes, seconds: float) -> Iterator[Any]:

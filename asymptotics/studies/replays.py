@@ -1,5 +1,6 @@
 """Run a few finished replicates again, to learn whether the trial still gives the same numbers."""
 
+import functools
 import itertools
 import json
 import math
@@ -29,7 +30,7 @@ class Replay:
         self.runner, self.done, self.width = runner, done, runner.experiment.width
         self.inputs: set[Input] = set()
         self.mended = False  # whether a replicate that failed now works
-        self._scales: dict[tuple[str, str], float] = {}
+        self._scale = functools.cache(self._median_size)
 
     def difference(self, at_least: int = 0, **options: Any) -> str | None:
         """Where a number has changed, if one has. `options` are those of a Chunk.
@@ -118,16 +119,12 @@ class Replay:
                 continue
             columns |= new.values.keys() ^ old.values.keys()
             for name in new.values.keys() & old.values.keys() if not new.failure else ():
-                a, b = new.values[name], old.values[name]
-                if not math.isclose(a, b, rel_tol=ROUND_OFF) and not (
-                    abs(a - b) <= ROUND_OFF * self._scale(call[0], name)
-                ):
+                a, b, scale = new.values[name], old.values[name], self._scale(call[0], name)
+                if not math.isclose(a, b, rel_tol=ROUND_OFF, abs_tol=ROUND_OFF * scale):
                     columns.add(name)
         return columns
 
-    def _scale(self, key: str, name: str) -> float:
+    def _median_size(self, key: str, name: str) -> float:
         """A value that happens to lie near zero has the round-off of a typical one."""
-        if (key, name) not in self._scales:
-            sizes = [abs(outcome.values.get(name, math.inf)) for outcome in self.done[key].values()]
-            self._scales[key, name] = statistics.median(list(filter(math.isfinite, sizes)) or [0])
-        return self._scales[key, name]
+        sizes = [abs(outcome.values.get(name, math.inf)) for outcome in self.done[key].values()]
+        return statistics.median(list(filter(math.isfinite, sizes)) or [0])

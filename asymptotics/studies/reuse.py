@@ -51,17 +51,10 @@ class Named:
         self.store, reach = os.path.realpath(os.path.expanduser(store)), Reach(trial)
         self.contents = functools.cache(_contents)
         self.inputs, self.outdated = caches.hidden(reach)
-        # A copy of the environment, compiled code or a subprocess may read these. The name may
-        # be completed by a number, or after an underscore.
-        words = set(re.findall(r"[^\W_]\w*", " ".join(reach.texts)))
-        self.variables = {
-            name: value
-            for name, value in sorted(os.environ.items())
-            if words & {name, name.rstrip("0123456789")}
-            or words & {name[: cut.end()] for cut in re.finditer("_", name)}
-        }
         levels = (str(level) for cell in cells for level in json.loads(cell).values())
-        paths = _data_files({*reach.texts, *map(str, reach.instances(Path)), *levels})
+        texts = {*reach.texts, *map(str, reach.instances(Path)), *levels}
+        self.words, paths = set(re.findall(r"[^\W_]\w*", " ".join(texts))), _data_files(texts)
+        paths += [p for p in reach.mentioned if os.path.isfile(p) and not p.endswith(".py")]
         if reach.opaque:  # perhaps a file, a mapping or a connection that is already open
             held = psutil.Process().open_files()
             foreign = (*inputs.LIBRARIES, os.path.expanduser("~/."))  # as a notebook's history
@@ -72,6 +65,17 @@ class Named:
         paths += [module.__file__ for module in loose if inputs.is_users(module)]
         self.stamps = {path: inputs.stamp(path) for path in paths if not self.is_store(path)}
         self.inputs |= {("environment", ""), *(("file", path) for path in self.stamps)}
+
+    def variables(self, copied: bool) -> dict[str, str]:
+        """Those named in full or by a prefix; in a copy of the environment, by any part."""
+        parts = {part for word in self.words for part in word.upper().split("_") if part and copied}
+        return {
+            name: value
+            for name, value in sorted(os.environ.items())
+            if self.words & {name, name.rstrip("0123456789")}
+            or self.words & {name[: cut.end()] for cut in re.finditer("_", name)}
+            or parts.intersection(re.findall("[A-Z]+", name.upper()))
+        }
 
     def is_store(self, path: str) -> bool:
         return os.path.realpath(path).removesuffix("-journal") == self.store
@@ -150,7 +154,7 @@ class Record:
             case "variable":
                 return fingerprint(os.environ.get(name))
             case "environment":
-                return fingerprint(self.named.variables)
+                return fingerprint(self.named.variables(copied=bool(name)))
             case "attribute":
                 return attribute_digest(name)
             case "listing":

@@ -82,7 +82,10 @@ class _Server:
                 self.parent.send_bytes(message)
 
     def answer(self, request: Any) -> None:
-        warnings.showwarning = self.warn
+        def warn(text: Any, category: Any, file: str, line: int, *_: Any, **__: Any) -> None:
+            self.send("warning", (str(text), category, file, line))
+
+        warnings.showwarning = warn  # type: ignore[assignment]
         try:
             function, args = pickle.loads(request) if isinstance(request, bytes) else request
             self.start = time.process_time()
@@ -93,9 +96,6 @@ class _Server:
             self.send("raised", (_portable(error), traceback.format_exc()))
         else:
             self.send("done", None)
-
-    def warn(self, text: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any) -> Any:
-        self.send("warning", (str(text), category, filename, lineno))
 
 
 def _portable(error: BaseException) -> BaseException:

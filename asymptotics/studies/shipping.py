@@ -6,7 +6,6 @@ import pickle
 import re
 import sys
 import warnings
-from collections.abc import Callable
 from functools import reduce
 from types import FunctionType, ModuleType
 from typing import Any
@@ -21,10 +20,6 @@ from asymptotics.studies.generators import global_generators
 
 class CannotTravel(Exception):
     """The message completes "the work stays in this process, as ..."."""
-
-
-def request(function: Callable[..., Any], *args: Any) -> bytes:
-    return cloudpickle.dumps((function, args))
 
 
 def packed(work: Any, *, checked: bool = True) -> bytes:

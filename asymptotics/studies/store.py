@@ -62,7 +62,7 @@ class Store:
                 if number not in rejected:
                     return number, False
             start = "INSERT INTO experiments (name, seed, batch) VALUES (?, ?, ?)"
-            number = run(start, [name, str(seed), batch]).lastrowid
+            number = run(start, [name, str(seed), batch]).lastrowid or 0
             run("INSERT INTO fingerprints VALUES (?, ?)", [fingerprint, number])
         return number, True
 

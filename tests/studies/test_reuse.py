@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 import warnings
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -161,11 +161,12 @@ def queried():
 HIDDEN = {
     "parquet": lambda: lambda: pd.read_parquet("D1.PARQUET".lower())["x"].item(),
     "data set": lambda: lambda: pd.read_parquet("SET1".lower())["x"].item(),
-    "csv in C": lambda: lambda: pyarrow.csv.read_csv("d1.csv")["x"][0].as_py(),
+    "csv in C": lambda: lambda: pyarrow.csv.read_csv("D1.CSV".lower())["x"][0].as_py(),
     "only named": lambda: lambda k=1: in_c(f"d{k}.parquet"),
+    "named, of any kind": lambda: lambda: in_c("d1.txt"),
     "database": lambda: queried,
-    "program": lambda: lambda: float(subprocess.check_output(["cat", "d1.txt"])),
-    "memmap": lambda: lambda: int(np.memmap("d1.txt")[0]),
+    "program": lambda: lambda: float(subprocess.check_output(["cat", "D1.TXT".lower()])),
+    "memmap": lambda: lambda: int(np.memmap("D1.TXT".lower())[0]),
     "mapped before": mapped,
     "exists": lambda: lambda: os.path.exists("more.ini"),
     "is_file": lambda: lambda: Path("more.ini").absolute().is_file(),
@@ -177,6 +178,8 @@ HIDDEN = {
     "warm cache": lambda: warm(functools.cache, "d1.txt"),
     "warm, by keyword": lambda: warm(functools.lru_cache(4, typed=True), name="d1.txt"),
     "copied environment": lambda: lambda k=1: float(dict(os.environ)[f"SHIFT_{k}"]),
+    "copy, computed name": lambda: lambda: float(os.environ.copy()["shift".upper() + "_1"]),
+    "shell": lambda: lambda: float(subprocess.check_output("cat d1.txt", shell=True)),
     "template": lambda: lambda: float(string.Template("$SHIFT_1").substitute(os.environ)),
 }
 
@@ -194,6 +197,19 @@ def test_an_input_that_is_not_plainly_opened_counts_and_nothing_else(sweep, monk
     assert first != second
     write_data(2)
     assert sweep(seldom(HIDDEN[route]())) == (first, False)
+
+
+def test_an_optional_module_that_appears_is_an_edit(sweep):
+    def optional():
+        with suppress(ImportError):
+            return importlib.import_module("helper").f()
+        return 0
+
+    first, _ = sweep(seldom(optional))
+    assert sweep(seldom(optional)) == (first, False)
+    write_helper(1)
+    with pytest.warns(EditedTrial, match="helper"):
+        assert sweep(seldom(optional))[0] != first
 
 
 def test_a_cache_that_is_older_than_its_file_gives_results_of_its_own(sweep):
@@ -361,8 +377,8 @@ def test_the_trials_own_files_are_no_inputs(sweep):
 
 
 def test_a_copy_of_the_environment_reads_no_variable(sweep, monkeypatch):
-    def trial(n, rng):
-        return rng.random() + ({**os.environ} == os.environ.copy())
+    def trial(n, rng, environ=os.environ):
+        return rng.random() + ({**environ} == environ.copy())
 
     monkeypatch.setenv("TERMINAL", "1")
     first, _ = sweep(trial)
