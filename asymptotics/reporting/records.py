@@ -27,4 +27,5 @@ def record(cls: type[T]) -> type[T]:
     config = ConfigDict(
         ser_json_inf_nan="strings", extra="forbid", validate_default=True, defer_build=True
     )
-    return dataclass(cls, frozen=True, config=config)  # type: ignore[return-value]
+    plain = cls.__repr__ is object.__repr__
+    return dataclass(cls, frozen=True, repr=plain, config=config)  # type: ignore[return-value]

@@ -123,6 +123,8 @@ def test_contradictory_hypotheses_prove_nothing(given):
 def test_nothing_undefined_is_proved():
     cancelled = asy.Step("", sympy.tan(x) * sympy.cos(x), "=", sympy.sin(x))
     assert not cancelled.holds() and replace(cancelled, given=[x >= 0, x <= 1]).holds()
+    holed = asy.Step("", sympy.Piecewise((1, x > 0), (0, x < 0)), ">=", 0)
+    assert asy.prove([holed], "", goal=holed).verdict == "supported"
     assert asy.prove([TRIVIAL], "", goal="x/x <= 1").verdict == "inconclusive"
     assert asy.prove([TRIVIAL], "", goal="x/x <= 1", given="x > 0").verdict == "proved"
 

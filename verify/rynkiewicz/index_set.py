@@ -42,7 +42,10 @@ def membership(signed: bool) -> asy.Evidence:
     needed = -bend.subs(t, S.Half)
     least = -S.Infinity if signed else S.Zero  # of L = μ·bend, over the allowed μ
     if least <= needed:
-        return asy.prove(identities, "The set holds it.")
+        concave = asy.Step(
+            "With μ = −1.", Integral((S.Half - x) * CURVATURE, (x, S.Half, 1)), "=", needed
+        )
+        return asy.prove(identities, "The set holds it.", goal=concave)
     conclusion = Text(
         r"So $L \ge 0$ on the printed set and on its closure. But the networks "
         r"$-u\,\phi(x - 1/2)$ tend to $f_0$ with one generalised derivative for all $u$, and "

@@ -52,7 +52,8 @@ def prove(
 
     Returns
     -------
-    `proved`; `supported` if there is no goal; else `inconclusive`: a bad proof refutes nothing.
+    `proved`; `supported` with no goal, or with a function whose domain is unknown;
+    else `inconclusive`: a bad proof refutes nothing.
 
     Examples
     --------
@@ -107,7 +108,8 @@ def _checked(
     numbers = {"steps": len(steps), "steps_checked": len(checked)}
     if faults or not steps:
         return Evidence(Verdict.INCONCLUSIVE, [*faults, "No steps."][0], numbers, details)
-    verdict = Verdict.PROVED if goals else Verdict.SUPPORTED
+    defined = all(step.doubtful is not None for step in (*steps, *goals))
+    verdict = Verdict.PROVED if goals and defined else Verdict.SUPPORTED
     details += [] if goals else [Text(NO_GOAL)]
     return Evidence(verdict, summary, numbers, details, list(dict.fromkeys(relied)))
 
