@@ -55,12 +55,17 @@ class Curve:
         n, y, variances, counts = (np.asarray(a, dtype=float) for a in (n, y, variances, counts))
         return cls(n, y, counts, np.zeros((0, len(n))), variances, 0 * n)
 
-    def since(self, start: int) -> "Curve":
-        cut = {
-            name: getattr(self, name)[..., start:]
-            for name in ("n", "y", "counts", "shared", "own", "scatter")
-        }
-        return replace(self, **cut)
+    def only(self, sizes: Any) -> "Curve":
+        """At some of the sizes, given as a slice or by their places."""
+        names = ("n", "y", "counts", "shared", "own", "scatter")
+        return replace(self, **{name: getattr(self, name)[..., sizes] for name in names})
+
+    def less(self, values: Any) -> "Curve":
+        return replace(self, y=self.y - values)
+
+    def over(self, units: Array) -> "Curve":
+        noise = {"shared": self.shared / units, "own": self.own / units**2}
+        return replace(self, y=self.y / units, scatter=self.scatter / units**2, **noise)
 
     @cached_property
     def x(self) -> Array:

@@ -37,25 +37,30 @@ class ProportionGap(Gap):
 
     @classmethod
     def of(
-        cls, name: str, events: Mapping[int, Array], target: Any, resolution: float, **more: Any
+        cls, name: str, events: Mapping[int, Array], target: float, resolution: float
     ) -> "ProportionGap":
         """From indicators at each n, with NaN for a failure."""
         tallies = [(np.sum(x == 1), np.sum(x != x), len(x)) for x in events.values()]
-        hits, failed, counts = np.array(tallies, dtype=float).T
+        return cls.counted(name, np.vstack([[*events], np.transpose(tallies)]), target, resolution)
+
+    @classmethod
+    def counted(
+        cls, name: str, tallies: Array, target: float, resolution: float
+    ) -> "ProportionGap":
+        """From rows of n, hits, failures and replicates."""
+        n, hits, failed, counts = tallies.astype(float)
         chances, shrunk = hits / np.maximum(counts - failed, 1), (hits + 1) / (counts + 2)
-        curve = Curve.independent(
-            [*events], chances - target, shrunk * (1 - shrunk) / counts, counts
-        )
-        gap = cls(name, curve, resolution, target=target, hits=hits, failed=failed, **more)
+        curve = Curve.independent(n, chances - target, shrunk * (1 - shrunk) / counts, counts)
+        gap = cls(name, curve, resolution, target=target, hits=hits, failed=failed)
         room = target if chances[-1] < target else 1 - target
         brief = curve.n[-1] < 10**PATIENT_DECADES * curve.n[0]
         if brief and room > 0.5 and abs(curve.y[-1]) > (1 - SATURATED) * room:
             return replace(gap, obstacle="it is so far off that a slow approach would not show")
         return gap
 
-    def design_error(self, start: int) -> float:
+    def design_error(self, start: int, stop: int | None = None) -> float:
         chance = np.clip(self.target, self.resolution, 1 - self.resolution)
-        return float(np.sqrt(chance * (1 - chance) / self.curve.counts[start:].sum()))
+        return float(np.sqrt(chance * (1 - chance) / self.curve.counts[start:stop].sum()))
 
     def interval(self, start: int, tail: float) -> tuple[float, float]:
         hits, failed, count = (x[start:].sum() for x in (self.hits, self.failed, self.curve.counts))

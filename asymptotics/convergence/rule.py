@@ -5,7 +5,7 @@ lie within its resolution, and refuted if one is shown to be off and settled.
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -23,6 +23,7 @@ CLOSING = 0.1  # a gap that is not 0 must be closing at this level, to be suppor
 MISSED_SUPPORT = 0.005  # sizes are pooled until an exact statement would fail as seldom as this
 NEGLIGIBLE = 0.1  # of the resolution: enough replicates find so small a gap in any true statement
 SETTLED = 0.15  # a gap that closes by less than this share over a window has settled
+TRIFLE = 0.03  # of a distance, a mass or an exponent: a smaller change is no sign of a limit
 LEAST_SPAN = 4  # the ratio of sizes over which a gap can be seen to have settled
 
 Lack = Literal["", "replicates", "sizes", "validity"]
@@ -51,7 +52,7 @@ class Watched:
 
 @dataclass(frozen=True, eq=False)
 class Gap:
-    """A curve that must tend to 0, or for a `bound`, to 0 or less.
+    """A curve that must tend to 0, or if `bound` is 1 or −1, to 0 or less or to 0 or more.
 
     `slack` is what failed replicates could add to it. An `obstacle` rules out a refutation and a
     `veto` any verdict; each is the reason in words.
@@ -60,13 +61,14 @@ class Gap:
     name: str
     curve: Curve
     resolution: float
-    bound: bool = False
+    bound: int = 0
     slack: float = 0.0
     watched: Sequence[Watched] = ()
     obstacle: str = ""
     veto: str = ""
     target: float = 0.0  # the claimed limit of what `name` says, from which the curve is measured
     negligible: float = NEGLIGIBLE
+    exact: bool = False  # it is claimed at this very n, so it has nothing to settle
 
     def pooled(self, start: int, stop: int | None = None) -> Contrast:
         """The gap over sizes[start:stop]."""
@@ -77,9 +79,17 @@ class Gap:
         radius = gap.radius(1 - tail) + self.slack
         return gap.value - radius, gap.value + radius
 
-    def design_error(self, start: int) -> float:
+    def design_error(self, start: int, stop: int | None = None) -> float:
         """The standard error that chooses a window, which must not depend on the gap seen."""
-        return self.pooled(start).error
+        return self.pooled(start, stop).error
+
+    def shifted(self, by: float) -> "Gap":
+        """The gap of a statement that is wrong by this much more."""
+        return replace(self, curve=self.curve.less(-by), target=self.target - by)
+
+    def settling(self, start: int) -> float:
+        """The share by which a settled gap may still close over the window."""
+        return SETTLED
 
     def close_windows(self) -> Sequence[int]:
         """Where a window that shows closeness may start, the latest first."""
@@ -111,7 +121,7 @@ class Gap:
     def excess(self, low: float, high: float) -> tuple[float, float]:
         """The least and the most by which a gap in [low, high] breaks the statement."""
         if self.bound:
-            return low, high
+            return (low, high) if self.bound > 0 else (-high, -low)
         return max(low, -high, 0), max(high, -low)
 
 
@@ -132,7 +142,7 @@ class Decision:
 
     @property
     def sizes(self) -> str:
-        first, last = (f"{n:,.10g}" for n in (self.since, self.gap.curve.n[-1]))
+        first, last = (f"{n:,.13g}" for n in (self.since, self.gap.curve.n[-1]))
         return f"at n = {last}" if first == last else f"from n = {first} to {last}"
 
     @property
@@ -143,11 +153,17 @@ class Decision:
     @property
     def finding(self) -> str:
         """For a gap between a number and its limit."""
-        seen, target = f"{self.gap.name} is {self.value} {self.sizes}", f"{self.gap.target:.4g}"
+        seen, target = (
+            f"{self.gap.name} is {self.value} {self.sizes}",
+            f"{self.gap.target:.4g}".replace("-", "−"),
+        )
+        side = ("", "at most ", "at least ")[self.gap.bound]
         if self.verdict is Verdict.REFUTED:
-            return f"{seen}, not {target}, and is not closing on it even as slowly as 1/log n"
+            settled = ", and is not closing on it even as slowly as 1/log n"
+            return f"{seen}, not {side}{target}" + settled * (not self.gap.exact)
         if self.verdict is Verdict.SUPPORTED:
-            return f"{seen}, which is {target} to within {self.within:.2g}"
+            within = f" to within {self.within:.2g}" * (self.within > 0)
+            return f"{seen}, which is {side}{target}{within}"
         return f"{seen}, against {target}: {self.reason}"
 
 
@@ -164,18 +180,23 @@ def decide(gaps: Sequence[Gap], share: float = 1.0) -> Decision:
     return max(found, key=lambda one: (order.index(one.lack), one.within / one.gap.resolution))
 
 
+def support_margin(share: float) -> float:
+    """The standard errors that a resolution must span for an exact statement to be supported."""
+    return float(-ndtri(share * FALSE_SUPPORT) - ndtri(MISSED_SUPPORT))
+
+
 def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
-    windows = [] if gap.obstacle else gap.settled_windows()
+    windows = [] if gap.obstacle else [0] if gap.exact else gap.settled_windows()
     for start in windows:
         tail = share * FALSE_REFUTATION / (count * len(windows))
         off = gap.excess(*gap.interval(start, tail))[0] > gap.negligible * gap.resolution
-        if off and not _unsettled(gap, start) and gap.persists(start, tail):
+        if off and (gap.exact or (not _unsettled(gap, start) and gap.persists(start, tail))):
             return _decision(Verdict.REFUTED, gap, start, share)
     return None
 
 
 def _unsettled(gap: Gap, start: int) -> str:
-    if _closes(gap, start, 2 * FALSE_MOVEMENT, SETTLED):
+    if _closes(gap, start, 2 * FALSE_MOVEMENT, gap.settling(start)):
         return "it is still closing"
     since = gap.curve.n[start]
     return next((each.change for each in gap.watched if each.falls(since)), "")
@@ -196,8 +217,7 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
 
     if not (windows := gap.close_windows()):
         return inconclusive(0, "deciding needs a wider range of n", "sizes")
-    margin = -ndtri(share * FALSE_SUPPORT) - ndtri(MISSED_SUPPORT)
-    precise = [k for k in windows if margin * gap.design_error(k) <= gap.resolution]
+    precise = [k for k in windows if support_margin(share) * gap.design_error(k) <= gap.resolution]
     start = precise[0] if precise else windows[-1]
     most = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
     off = any(
@@ -206,12 +226,17 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
     )
     if off and (most > gap.resolution or not _closes(gap, 0, CLOSING)):
         late = (gap.settled_windows() or [0])[0]
+        if gap.exact:
+            return inconclusive(start, "deciding needs more replicates", "replicates")
         why = gap.obstacle or _unsettled(gap, late) or "a lower-order term could explain it"
         return inconclusive(start, f"{why}, so larger n is needed", "sizes")
     if most > gap.resolution:
         if gap.slack > gap.resolution / 2:
             return inconclusive(start, "too many replicates failed", "validity")
         return inconclusive(start, "deciding needs more replicates", "replicates")
+    since = gap.curve.n[start // 2]  # noise that is overtaking a transient may fall too slowly
+    if gap.bound and (changing := [each.change for each in gap.watched if each.falls(since)]):
+        return inconclusive(start, f"{changing[0]}, so larger n is needed", "sizes")
     return _decision(Verdict.SUPPORTED, gap, start, share)
 
 

@@ -1,16 +1,17 @@
 """A gap that is a slope: the curve, such as log(error / claimed rate), must level off."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.curve import Contrast, Curve
-from asymptotics.convergence.rule import LEAST_SPAN, Gap
+from asymptotics.convergence.rule import LEAST_SPAN, SETTLED, Gap
 
 WIDE = 8  # the least ratio of sizes over which a slope can be supported
+LOG_FACTOR_DECADES = 4  # over so many, any term n^(−δ) dies away faster than a log factor's slope
 MISFIT = 1e-3  # no model of a real curve is better than this
 BINS = 64  # a longer curve is thinned to so many sizes, to fit a lower-order term
 LAST_QUARTER = 0.15  # its share of the chance of a false doubt; the last size takes the rest
@@ -62,6 +63,16 @@ class SlopeGap(Gap):
     def pooled(self, start: int, stop: int | None = None) -> Contrast:
         return self.curve.contrast(self.curve.slope_weights(start, stop))
 
+    def shifted(self, by: float) -> "SlopeGap":
+        return replace(self, curve=self.curve.less(-by * self.curve.x))
+
+    def settling(self, start: int) -> float:
+        """Over many decades a log factor's slope, 1/log n, is no lower-order term's."""
+        x = np.log(self.curve.n[start:])
+        if np.ptp(x) < LOG_FACTOR_DECADES * np.log(10):
+            return SETTLED
+        return 1 - (1 - SETTLED) * (3 * x[0] + x[-1]) / (x[0] + 3 * x[-1])
+
     def close_windows(self) -> Sequence[int]:
         n = self.curve.n
         starts = np.flatnonzero(WIDE * n[: max(len(n) - 2, 1)] <= n[-1])
@@ -75,7 +86,9 @@ class SlopeGap(Gap):
 
     def closing(self, start: int) -> tuple[Contrast, Contrast]:
         curve = self.curve
-        half = int(np.clip(start + curve.since(start).middle, start + 1, len(curve.n) - 2))
+        half = int(
+            np.clip(start + curve.only(slice(start, None)).middle, start + 1, len(curve.n) - 2)
+        )
         if half <= start:
             return Contrast(0, 0, np.inf), self.pooled(start)
         early, late = curve.slope_weights(start, half + 1), curve.slope_weights(half)
@@ -90,7 +103,7 @@ class SlopeGap(Gap):
 
     def persists(self, start: int, tail: float) -> bool:
         """By the likelihood ratio of a free slope to none, each with its best lower-order term."""
-        curve = self.curve.since(start)
+        curve = self.curve.only(slice(start, None))
         rest, line = whitened(curve, lambda n: self.terms(n, curve.y))
         slopes = rest @ line / (line @ line)
         free = np.sum((rest - slopes[:, None] * line) ** 2, axis=1)

@@ -9,12 +9,11 @@ from scipy.stats import kstwobign
 from asymptotics.arrays import Array
 from asymptotics.convergence.curve import Curve
 from asymptotics.convergence.laws import Discrepancy, Law
-from asymptotics.convergence.rule import Watched
+from asymptotics.convergence.rule import TRIFLE, Watched
 
 FLOOR_LEVEL = 0.001  # the chance that an exact law is farther than the noise floor
 LEVELS = np.linspace(0.05, 0.95, 19)
 RESAMPLES = 200
-TRIFLE = 0.03  # of a distance, a mass or an exponent: a smaller change is no sign of a limit
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,9 +47,6 @@ def compare(
 ) -> Comparison:
     order = theory.log(curve.n)
     ratio = replace(curve, y=curve.y - order)
-    if theory.upper_bound and not veto:  # noise that is overtaking a transient may fall too slowly
-        late = curve.n[curve.start_of_last(3 / 4)]
-        veto = next((f"{w.change}, so larger n is needed" for w in watched if w.falls(late)), "")
     gap = SlopeGap("the exponent", ratio, within, theory.upper_bound, 0, watched, obstacle, veto)
     decision, slope = decide([gap], share), float(curve.slope_weights() @ order)
     estimate = gap.pooled(0).estimate()

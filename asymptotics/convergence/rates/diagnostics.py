@@ -9,7 +9,6 @@ import pandas as pd
 
 from asymptotics.convergence.curve import Curve
 from asymptotics.convergence.rates.samples import MARKED, Samples, Statistic
-from asymptotics.convergence.rule import Watched
 from asymptotics.convergence.tails import tail_faults
 from asymptotics.tables.columns import place
 from asymptotics.verdicts.estimate import Estimate
@@ -17,8 +16,6 @@ from asymptotics.verdicts.estimate import Estimate
 OUTLIER = 50  # times the upper quartile at its n
 MATERIAL = 0.15  # a smaller change of slope is not worth a warning
 WINDOWS = 8
-SHAPE_REPLICATES = 10  # fewer show no shape
-SHAPE_CHANGE = 0.2  # in the log of the relative spread: less moves no slope that could be resolved
 COPIES_READ = 1000
 
 
@@ -104,26 +101,6 @@ def concerns(samples: Samples, curve: Curve, statistic: Statistic) -> Iterator[C
             message = "A few large errors weigh heavily on the mean: try the median too."
             yield Concern(message, veto, obstacle=obstacle)
     yield from _unstable(curve)
-
-
-def shape(samples: Samples) -> list[Watched]:
-    """How concentrated the errors are, which falls as noise overtakes a transient."""
-    n, cells = np.unique(samples.finished["n"]), samples.cells
-    usable = [k for k, cell in enumerate(cells) if len(cell) >= SHAPE_REPLICATES and np.ptp(cell)]
-    if len(usable) < 2:
-        return []
-    deviations = [np.abs(cells[k] / cells[k].mean() - 1) for k in usable]
-    values = [-np.log(each.mean()) for each in deviations]
-    # The influence of a draw on log(mean deviation / mean).
-    influences = [
-        d / d.mean()
-        + (cells[k] / cells[k].mean() - 1)
-        * (np.sign(cells[k].mean() - cells[k]).mean() / d.mean() - 1)
-        for k, d in zip(usable, deviations, strict=True)
-    ]
-    variances, counts = [x.var(ddof=1) / len(x) for x in influences], [*map(len, influences)]
-    curve = Curve.independent(n[usable], values, variances, counts)
-    return [Watched(curve, "the errors are still changing shape", SHAPE_CHANGE)]
 
 
 def _copies(samples: Samples) -> Iterator[Concern]:

@@ -17,6 +17,7 @@ from asymptotics.convergence.rates.limit import limiting_slope
 from asymptotics.convergence.rates.samples import Samples, Statistic
 from asymptotics.convergence.rates.theory import Theory, as_theory
 from asymptotics.convergence.rule import Watched
+from asymptotics.convergence.shapes import concentration
 from asymptotics.verdicts.estimate import Estimate
 from asymptotics.verdicts.verdict import Verdict
 
@@ -81,7 +82,7 @@ class Regression:
 
     @cached_property
     def _shape(self) -> list[Watched]:
-        return diagnostics.shape(self.samples)
+        return concentration(np.unique(self.samples.finished["n"]), self.samples.cells)
 
     @cached_property
     def candidates(self) -> tuple[Comparison, ...]:

@@ -102,13 +102,13 @@ def from_table(
     value = pick(rest, error, usual, "--error") or _named_like_an_error(numeric)
     if error is None and (runs := _replicates_across(rest[numeric], value)):
         if not pool:
-            _refuse_groups(frame[size], None, rest.drop(columns=numeric))
+            refuse_groups(frame[size], None, rest.drop(columns=numeric))
         return _from_matrix(frame[size], rest[runs], 0), "error"
     if value is None and len(numeric) != 1:
         raise InputError(f"choose the column of errors with --error: {columns.listed(numeric)}")
     value = numeric[0] if value is None else value
     if not pool:
-        _refuse_groups(
+        refuse_groups(
             frame[size], None if label is None else frame[label], rest.drop(columns=value)
         )
     names = {"n": size, "error": value, "replicate": label, "standard_error": spread}
@@ -183,7 +183,7 @@ def _counting(names: Sequence[Any]) -> bool:
     return len(found) == len(names) and len(stems) == 1 and stems <= STEMS and (steps == 1).all()
 
 
-def _refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) -> None:
+def refuse_groups(n: pd.Series, label: pd.Series | None, rest: pd.DataFrame) -> None:
     """Stop where pooling would mix the errors of several methods or settings into one curve."""
     told_apart = label is not None and not pd.MultiIndex.from_arrays([n, label]).has_duplicates
     for name in rest:

@@ -1,0 +1,1 @@
+"""A theorem as a formula, and the simulation that decides it."""

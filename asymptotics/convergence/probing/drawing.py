@@ -1,0 +1,232 @@
+"""Draw from a trial through `sweep`: whole at first, and then in blocks that return only totals."""
+
+import inspect
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from asymptotics.arrays import Array
+from asymptotics.convergence.probing.reduction import Case, Draws
+from asymptotics.errors import InputError
+from asymptotics.studies import seeds
+from asymptotics.studies.sweeps import sweep
+from asymptotics.studies.trials import VALUE, Trial
+
+# Work is counted in random numbers drawn, which unlike time is the same on every machine.
+PER_CALL, PER_DRAW, PER_ROW = 1500, 4, 1000  # a Python call; a vectorised draw; a row of a study
+COSTLIEST = 300_000  # of one replicate: a few hundred at such an n take seconds
+SLOWEST = 0.25  # seconds for a pilot call, which stops a trial whose work draws no random numbers
+PILOT = 4  # replicates in a vectorised pilot call
+CHUNK = 2_000_000  # random numbers in one call, to bound its memory
+WHOLE = 3840  # draws at one n that are kept whole, for their spread, tails and shape
+BLOCK_WORK, LEAST_BLOCK, LARGEST_BLOCK = 20_000_000, 1000, 500_000
+MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645  # of numpy's PCG64
+
+
+class Late(Exception):
+    """The time ran out during a round."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sampler:
+    """A trial with the parameters that it names."""
+
+    trial: Trial
+    parameters: Mapping[str, Any]
+
+    @cached_property
+    def vectorised(self) -> bool:
+        return "size" in inspect.signature(self.trial).parameters
+
+    def call(self, n: int, rng: np.random.Generator, size: int | None = None) -> Mapping[str, Any]:
+        returned = self.trial(n, rng, **({} if size is None else {"size": size}), **self.parameters)
+        return returned if isinstance(returned, Mapping) else {VALUE: returned}
+
+    def draw(self, n: int, rng: np.random.Generator, count: int, cost: float) -> dict[str, Array]:
+        if self.vectorised:
+            calls = np.array_split(
+                np.empty(count, bool), min(math.ceil(count * cost / CHUNK), count)
+            )
+            parts = [self.call(n, rng, len(call)) for call in calls]
+        else:
+            parts = [self._or_nothing(n, rng) for _ in range(count)]
+        names = dict.fromkeys(name for part in parts for name in part)
+        join = np.concatenate if self.vectorised else np.array
+        return {
+            str(name): join([part.get(name, np.nan) for part in parts]).astype(float)
+            for name in names
+        }
+
+    def _or_nothing(self, n: int, rng: np.random.Generator) -> Mapping[str, Any]:
+        try:
+            return self.call(n, rng)
+        except Exception:  # counted as a failure, as it is among the draws kept whole
+            return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """A trial of its own, that returns the work of one replicate at each size within reach."""
+
+    sampler: Sampler
+    sizes: Sequence[int]
+    fewest: int
+
+    def __call__(self, _: int, rng: np.random.Generator) -> dict[str, float]:
+        costs, size = dict[str, float](), PILOT if self.sampler.vectorised else None
+        for n in self.sizes:
+            state, start = rng.bit_generator.state["state"], time.process_time()
+            try:
+                finite = all(
+                    np.isfinite(np.asarray(x, float)).any()
+                    for x in self.sampler.call(n, rng, size).values()
+                )
+            except (MemoryError, OverflowError, ValueError):
+                finite = False
+            except Exception:
+                finite = True  # a replicate that fails is counted when it is drawn
+            drawn = _steps(state["state"], rng.bit_generator.state["state"]["state"], state["inc"])
+            cost, slow = drawn / (size or 1), time.process_time() - start > SLOWEST
+            if len(costs) >= self.fewest and (cost > COSTLIEST or slow or not finite):
+                break
+            costs[f"at {n}"] = cost + (PER_DRAW if size else PER_CALL)
+        return costs
+
+
+def _steps(start: int, stop: int, increment: int) -> int:
+    """How far a linear congruential generator moved, found one bit at a time."""
+    multiplier, steps = MULTIPLIER, 0
+    for bit in range(128):
+        if (start ^ stop) >> bit & 1:
+            start, steps = (start * multiplier + increment) % 2**128, steps | 1 << bit
+        increment, multiplier = (multiplier + 1) * increment % 2**128, multiplier**2 % 2**128
+    return steps if steps < 2**60 else 0  # or else the trial reseeded it
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    sampler: Sampler
+    costs: Mapping[int, float]
+
+    def __call__(
+        self, n: int, rng: np.random.Generator, size: int | None = None
+    ) -> Mapping[str, Any]:
+        return self.sampler.draw(n, rng, size, self.costs[n]) if size else self.sampler.call(n, rng)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    sampler: Sampler
+    case: Case
+    costs: Mapping[int, float]
+    counts: Mapping[int, int]
+
+    def __call__(self, n: int, rng: np.random.Generator) -> dict[str, float]:
+        values, failed = self.case.measure(
+            n, self.sampler.draw(n, rng, self.counts[n], self.costs[n])
+        )
+        return {"failed": failed} | {f"gap {k}": value for k, value in enumerate(values)}
+
+
+@dataclass
+class Source:
+    """The draws of one case so far. `options` are the jobs and the store."""
+
+    sampler: Sampler
+    case: Case
+    seed: int
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        self.draws: dict[int, Draws] = {}
+        self.costs: dict[int, float] = {}
+
+    def snapshot(self) -> dict[int, Draws]:
+        return {n: replace(each) for n, each in self.draws.items()}
+
+    def survey(self, sizes: Sequence[int], listed: bool) -> None:
+        study = sweep(
+            Pilot(self.sampler, sizes, len(sizes) if listed else 3),
+            [1],
+            1,
+            seed=seeds.derive(self.seed, "pilot"),
+        )
+        if len(study.failures):
+            raise InputError(
+                f"the trial failed: {study.failures['failure'].iloc[0].splitlines()[-1]}"
+            )
+        self.costs = {int(name[3:]): float(study.frame[name].iloc[0]) for name in study.columns}
+
+    def work(self, design: Mapping[int, int]) -> float:
+        """Of bringing the draws at each n up to the design's."""
+        total = 0.0
+        for n, count in design.items():
+            have = self.draws.get(n, Draws())
+            rows = max((count if self.case.in_probability else min(count, WHOLE)) - have.whole, 0)
+            total += max(count - have.count, 0) * self.costs[n] + rows * PER_ROW
+        return total
+
+    def extend(self, design: Mapping[int, int], label: str, deadline: float) -> None:
+        """All of the design's draws are added or, on `Late`, none."""
+        whole, blocks = dict[int, int](), dict[int, tuple[int, int]]()
+        for n, count in design.items():
+            have = self.draws.get(n, Draws())
+            wanted = count - have.count
+            rows = wanted if self.case.in_probability else min(wanted, WHOLE - have.whole)
+            if rows > 0:
+                whole[n] = rows
+            if (rest := wanted - max(rows, 0)) >= LEAST_BLOCK:
+                most = np.clip(BLOCK_WORK / self.costs[n], LEAST_BLOCK, LARGEST_BLOCK)
+                blocks[n] = (number := math.ceil(rest / most)), math.ceil(rest / number)
+
+        def run(
+            trial: Callable[..., Any], reps: Mapping[int, int], name: str, batch: int | None = None
+        ) -> Any:
+            def check_time(*_: int) -> None:
+                if time.monotonic() > deadline:
+                    raise Late
+
+            seed = seeds.derive(self.seed, f"{label}/{name}")
+            return sweep(
+                trial,
+                [*reps],
+                [*reps.values()],
+                seed=seed,
+                batch=batch,
+                progress=check_time,
+                **self.options,
+            )
+
+        studies = []
+        for batch in sorted({*whole.values()}) if self.sampler.vectorised else [None] * bool(whole):
+            reps = {n: rows for n, rows in whole.items() if batch in (None, rows)}
+            studies.append(run(Whole(self.sampler, self.costs), reps, f"whole {batch}", batch))
+        counts = {n: count for n, (_, count) in blocks.items()}
+        block = Block(self.sampler, self.case, self.costs, counts)
+        totals = (
+            run(block, {n: number for n, (number, _) in blocks.items()}, "blocks")
+            if blocks
+            else None
+        )
+        for study in studies:
+            for n, rows in study.frame.groupby("n"):
+                have = self.draws.setdefault(int(n), Draws())
+                blank = np.full(have.whole, np.nan)
+                new = rows.reindex(columns=[*{**have.columns, **dict.fromkeys(study.columns)}])
+                have.columns = {
+                    x: np.append(have.columns.get(x, blank), new[x].to_numpy(float)) for x in new
+                }
+        for n, rows in totals.frame.groupby("n") if totals else ():
+            have, done = self.draws[int(n)], rows[rows["failure"].isna()]
+            finished = counts[n] - done["failed"].to_numpy() if len(done) else np.zeros(0)
+            have.totals = have.totals + (
+                finished @ done.filter(like="gap ").to_numpy() if len(done) else 0
+            )
+            have.more += int(finished.sum())
+            have.failed += int(counts[n] * len(rows) - finished.sum())
+        self.draws = dict(sorted(self.draws.items()))

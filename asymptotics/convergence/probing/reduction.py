@@ -1,0 +1,280 @@
+"""From a statement and draws to the gaps that the rule decides."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from asymptotics.arrays import Array
+from asymptotics.convergence.curve import Curve
+from asymptotics.convergence.laws import Law, as_law
+from asymptotics.convergence.limits.gaps import in_probability, law_gaps
+from asymptotics.convergence.limits.joint import JointLaw, joint_gaps, joint_law
+from asymptotics.convergence.means import ProportionGap
+from asymptotics.convergence.probing.estimates import Left, Values, column, left_side
+from asymptotics.convergence.probing.statement import Statement
+from asymptotics.convergence.rule import Gap, Watched
+from asymptotics.convergence.shapes import concentration, drift
+from asymptotics.convergence.slopes import SlopeGap
+from asymptotics.convergence.tails import tail_faults
+from asymptotics.errors import InputError
+from asymptotics.formulas.terms import Term
+
+CONSTANT, PROBABILITY, EXPONENT = 0.02, 0.005, 0.02  # the default resolutions
+REMAINDER = 0.25  # of a remainder's exponent: the terms of an expansion are half a power apart
+RESOLVED = 5  # standard errors from 0, at which a value has a logarithm with a normal error
+FAILURES = 0.01  # a larger share of failed replicates could move a mean past any resolution
+LAWS = {
+    "N": lambda mean, variance: stats.norm(mean, variance**0.5) if variance else mean,
+    "chi2": stats.chi2,
+    "t": stats.t,
+    "Exp": lambda rate: stats.expon(scale=1 / rate),
+    "Poisson": stats.poisson,
+    "U": lambda low, high: stats.uniform(low, high - low),
+    "Gumbel": stats.gumbel_r,
+}
+
+
+@dataclass
+class Draws:
+    """At one n: the first draws whole, and of `more` only the `totals` of what `measure` gives."""
+
+    columns: dict[str, Array] = field(default_factory=dict)
+    more: int = 0
+    totals: Any = 0.0
+    failed: int = 0  # of the later draws
+
+    @property
+    def whole(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def failures(self) -> int:
+        return int(np.isnan([*self.columns.values()]).any(axis=0).sum()) + self.failed
+
+    @property
+    def count(self) -> int:
+        return self.whole + self.more + self.failed
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A statement at one value of each parameter."""
+
+    statement: Statement
+    parameters: Mapping[str, Any]
+    given_law: Any = None
+    within: float | None = None
+
+    @cached_property
+    def law(self) -> Law | JointLaw:
+        statement = self.statement
+        if statement.call != "law":
+            with np.errstate(all="ignore"):
+                return as_law(LAWS[statement.call](*(self.at(x, 1) for x in statement.right)))
+        if self.given_law is None:
+            raise InputError("the statement names `law`: give it, as in law=scipy.stats.norm()")
+        joint = joint_law(self.given_law)
+        if (width := len(joint.mean) if joint else 1) != len(statement.left):
+            raise InputError(
+                f"the law has {width} coordinate(s) and the statement {len(statement.left)}"
+            )
+        return joint or as_law(self.given_law)
+
+    @property
+    def in_probability(self) -> bool:
+        """A random quantity is claimed to tend to a number."""
+        statement = self.statement
+        return not statement.functionals and (statement.form == "limit" or statement.call == "o")
+
+    def at(self, term: Term, n: Any) -> Any:
+        value = term.evaluate({**self.parameters, "n": np.asarray(n, dtype=float)}) + 0.0 * n
+        if not np.isfinite(value).all():
+            raise InputError(f"{term} is not a finite number at every n: start from a larger n")
+        return value
+
+    def values(self, n: float, columns: Mapping[str, Array]) -> Values:
+        values = {**columns, **self.parameters, "n": np.float64(n)}
+        if unknown := self.statement.random - values.keys():
+            raise InputError(
+                f"the statement names {min(unknown)}, but the trial returns only {', '.join(columns)}"
+            )
+        return values
+
+    def points(self, n: float, columns: Mapping[str, Array]) -> Array:
+        """The draws of a random left side."""
+        values = self.values(n, columns)
+        return np.squeeze(
+            np.transpose([column(x, values) for x in self.statement.left]),
+            axis=1 if len(self.statement.left) == 1 else (),
+        )
+
+    def measure(self, n: float, columns: Mapping[str, Array]) -> tuple[list[float], int]:
+        """What a block of draws adds to the gaps, and how many of them failed."""
+        if self.statement.form == "law":
+            points = self.points(n, columns)
+            failed = int(np.isnan(points.reshape(len(points), -1)).any(axis=1).sum())
+            return [gap.curve.y[0] for gap in self._law_gaps({int(n): points})], failed
+        left = left_side(self.statement, self.values(n, columns))
+        return [left.value], left.failed
+
+    def gaps(self, draws: Mapping[int, Draws]) -> list[Gap]:
+        statement = self.statement
+        if self.in_probability or statement.form == "law":
+            samples = {n: self.points(n, each.columns) for n, each in draws.items()}
+            if statement.form == "law":
+                return [
+                    _with_blocks(gap, k, draws) for k, gap in enumerate(self._law_gaps(samples))
+                ]
+            return [self._in_probability(samples)]
+        curve, lefts = self.curve(draws)
+        failed = np.array(
+            [left.failed + each.failed for left, each in zip(lefts, draws.values(), strict=True)]
+        )
+        faults = [
+            tail_faults(terms, statement.subject)
+            for terms in zip(*(x.terms for x in lefts), strict=False)
+        ]
+        obstacle, veto = (
+            max(each, default="") for each in ([f[0] for f in faults], [f[1] for f in faults])
+        )
+        is_chance = statement.left[0].head == "name" and [
+            f.name for f in statement.functionals.values()
+        ] == ["P"]
+        if is_chance and statement.form in ("limit", "each"):
+            return self._chances(curve, failed)
+        if not np.isfinite([curve.y, curve.own]).all():
+            curve, veto = (
+                replace(curve, y=np.nan_to_num(curve.y, posinf=0, neginf=0), own=0 * curve.n + 1),
+                f"{statement.subject} is not finite in the sample",
+            )
+        if failed.sum() > FAILURES * curve.counts.sum():
+            veto = f"{failed.sum():,} replicates failed"
+        shapes = [
+            concentration(curve.n, terms) for terms in zip(*(x.terms for x in lefts), strict=False)
+        ]
+        gaps = self._of_means(curve, lefts, [each for shape in shapes for each in shape])
+        return [
+            replace(gap, obstacle=obstacle or gap.obstacle, veto=veto or gap.veto) for gap in gaps
+        ]
+
+    def curve(self, draws: Mapping[int, Draws]) -> tuple[Curve, list[Left]]:
+        """The left side at each n."""
+        lefts = [left_side(self.statement, self.values(n, x.columns)) for n, x in draws.items()]
+        own = np.array([len(left.influence) for left in lefts])
+        totals = [
+            left.value * m + np.sum(x.totals)
+            for left, m, x in zip(lefts, own, draws.values(), strict=True)
+        ]
+        counts = np.maximum(own + [x.more for x in draws.values()], 1)
+        variances = np.array([left.variance for left in lefts]) / counts
+        return Curve.independent([*draws], np.array(totals) / counts, variances, counts), lefts
+
+    def _law_gaps(self, samples: Mapping[int, Array]) -> list[Gap]:
+        within, names = self.within or CONSTANT, [str(term) for term in self.statement.left]
+        if isinstance(self.law, JointLaw):
+            return joint_gaps(samples, self.law, within, names)
+        return law_gaps(samples, self.law, within, self.statement.subject)
+
+    def _in_probability(self, samples: Mapping[int, Array]) -> Gap:
+        statement, (right,) = self.statement, self.statement.right
+        name, limit = statement.subject, 0.0 if statement.call else float(self.at(right, 1))
+        if statement.call:
+            main, name = statement.main or Term("number", text="0"), f"({name})/({right})"
+            samples = {n: (x - self.at(main, n)) / self.at(right, n) for n, x in samples.items()}
+        failed = max(float(np.isnan(x).mean()) for x in samples.values())
+        finished = {n: x[~np.isnan(x)] for n, x in samples.items()}
+        return in_probability(finished, limit, self.within or CONSTANT, name, failed)
+
+    def _chances(self, curve: Curve, failed: Array) -> list[Gap]:
+        statement, targets = self.statement, self.at(self.statement.right[0], curve.n)
+        tallies = np.array(
+            [curve.n, np.round(curve.y * curve.counts), failed, curve.counts + failed]
+        )
+        within = self.within or PROBABILITY
+        if statement.form == "limit":
+            if not 0 <= targets[0] <= 1:
+                raise InputError(f"a probability cannot tend to {targets[0]:g}")
+            return [ProportionGap.counted(statement.subject, tallies, targets[0], within)]
+        gaps = [
+            ProportionGap.counted(statement.subject, tallies[:, [k]], target, within)
+            for k, target in enumerate(targets)
+        ]
+        return [self._at_each(replace(gap, obstacle="")) for gap in gaps]
+
+    def _at_each(self, gap: Gap) -> Gap:
+        side = {"<": 1, ">": -1, "=": 0}[self.statement.relation[0]]
+        return replace(gap, exact=True, bound=side, negligible=1e-9)
+
+    def _of_means(self, curve: Curve, lefts: Sequence[Left], shapes: list[Watched]) -> list[Gap]:
+        statement, right = self.statement, self.at(self.statement.right[0], curve.n)
+        name, within = statement.subject, self.within or CONSTANT
+        if statement.form == "each":
+            units = np.maximum(np.abs(right), np.sqrt([left.variance for left in lefts]))
+            gaps = [
+                Gap(
+                    name,
+                    replace(curve, y=curve.y - right).only([k]),
+                    within * unit or 1e-300,
+                    target=right[k],
+                )
+                for k, unit in enumerate(units)
+            ]
+            return [*map(self._at_each, gaps)]
+        if statement.form == "limit":
+            return [_limit(name, curve, right[0], within, shapes)]
+        if not right.all() or (statement.form == "order" and (right < 0).any()):
+            raise InputError(
+                f"{statement.right[0]} is 0 or negative at some n: start from a larger n"
+            )
+        if statement.form == "ratio":
+            return [
+                _limit(f"{name} over {statement.right[0]}", curve.over(right), 1, within, shapes)
+            ]
+        if statement.main and statement.functionals:
+            name, curve = (
+                f"{name} − ({statement.main})",
+                replace(curve, y=curve.y - self.at(statement.main, curve.n)),
+            )
+        if statement.call == "o":
+            return [
+                _limit(f"({name})/({statement.right[0]})", curve.over(right), 0, within, shapes)
+            ]
+        within = self.within or (
+            REMAINDER if statement.main and statement.functionals else EXPONENT
+        )
+        return [_order(name, curve.over(right), within, statement.call == "O", shapes)]
+
+
+def _limit(name: str, curve: Curve, target: float, within: float, shapes: list[Watched]) -> Gap:
+    """A limit of 0 has no scale, so it is resolved against the size of one draw at the first n."""
+    unit = abs(target) or np.hypot(curve.y[0], np.sqrt(curve.own[0] * curve.counts[0])) or 1.0
+    watched = [*shapes, *drift(curve, target)]
+    gap = Gap(
+        name, replace(curve, y=curve.y - target), within * unit, watched=watched, target=target
+    )
+    return gap if target else replace(gap, negligible=0)
+
+
+def _order(name: str, ratio: Curve, within: float, bound: bool, shapes: list[Watched]) -> Gap:
+    """Only the sizes at which the value stands clear of its noise have a logarithm."""
+    clear = np.flatnonzero(np.abs(ratio.y) > RESOLVED * np.sqrt(ratio.variances))
+    if len(clear) < 3:
+        reason = "it stands clear of its Monte Carlo error at fewer than three sizes"
+        return Gap(name, ratio, within, veto=reason)
+    ratio = ratio.only(clear)
+    logs = replace(ratio.over(ratio.y), y=np.log(np.abs(ratio.y)))
+    return SlopeGap(name, logs, within, bound, watched=shapes)
+
+
+def _with_blocks(gap: Gap, k: int, draws: Mapping[int, Draws]) -> Gap:
+    """The k-th gap of a law, with the draws that were kept only as totals."""
+    curve, more = gap.curve, np.array([each.more for each in draws.values()])
+    totals = np.array([each.totals[k] if each.more else 0 for each in draws.values()])
+    counts = curve.counts + more
+    y, own = (curve.y * curve.counts + totals) / counts, curve.own * curve.counts / counts
+    lost = max(each.failed / each.count for each in draws.values())
+    return replace(gap, curve=replace(curve, y=y, own=own, counts=counts), slack=gap.slack + lost)
