@@ -162,7 +162,7 @@ class Decision:
             settled = ", and is not closing on it even as slowly as 1/log n"
             return f"{seen}, not {side}{target}" + settled * (not self.gap.exact)
         if self.verdict is Verdict.SUPPORTED:
-            within = f" to within {self.within:.2g}" * (self.within > 0)
+            within = f" to within {self.within:.2g}" * bool(self.within > 0)
             return f"{seen}, which is {side}{target}{within}"
         return f"{seen}, against {target}: {self.reason}"
 
