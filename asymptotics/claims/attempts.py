@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from asymptotics.claims.claim import Claim, blocks, evidence_of
 from asymptotics.claims.run import Run
 from asymptotics.claims.settings import broken_hypotheses
+from asymptotics.errors import InputError
 from asymptotics.reporting.document import Code, literal
 from asymptotics.studies import serving, workers
 from asymptotics.studies.pool import Pool, Way
@@ -64,6 +65,7 @@ class _Work:
     run: Run
     cluster: tuple[str, Any] | None = None  # its address and security
     progress: Progress | None = None
+    own_control: tuple[str, Any] = ("", None)  # the last experiment's, with its claim's id
 
     def __reduce__(self) -> tuple[Any, ...]:
         if isinstance(client := self.run.jobs, int):
@@ -95,7 +97,15 @@ class _Work:
             return broken_hypotheses(claim.settings), blocks(design)
         run = replace(self.run, progress=self.progress, settings=claim.settings)
         with one_thread():
-            return evidence_of((claim.control if part == "control" else claim).experiment(run))
+            if part == "experiment":
+                result = claim.experiment(run)
+                self.own_control = claim.id, getattr(result, "control", None)
+                return evidence_of(result)
+            if claim.control:
+                return evidence_of(claim.control.experiment(run))
+        if self.own_control[0] != claim.id or not isinstance(self.own_control[1], Evidence):
+            raise InputError("the claim needs a control, unless its experiment returns a probe")
+        return self.own_control[1]
 
 
 def _crash(cause: str, *details: Code) -> Evidence:

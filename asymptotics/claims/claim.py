@@ -26,8 +26,9 @@ class Claim:
     """A statement with the experiment that tests it.
 
     The experiment's verdict stands only if the control gets the opposite one: for a false claim,
-    the control is its repair, and `survives` says what is left standing. `rests_on` names the
-    claims that its proof uses, and `design` says in words what the experiment does.
+    the control is its repair, and `survives` says what is left standing. An experiment that
+    returns a `probe` brings its own. `rests_on` names the claims that its proof uses,
+    and `design` says in words what the experiment does.
 
     `settings` is a frozen dataclass that users may change. The experiment finds it in
     `run.settings`, and `design` may be a function of it. If it has a method `broken()`, that lists
@@ -38,7 +39,7 @@ class Claim:
     title: str
     statement: Prose
     experiment: Experiment
-    control: Control
+    control: Control | None = None
     assumptions: Sequence[str] = ()
     rests_on: Sequence[str] = ()
     design: Prose | Callable[[Any], Prose] = ()
@@ -50,7 +51,7 @@ class Claim:
     installed: bool = False  # set when it is found in an installed paper
 
     def __post_init__(self) -> None:
-        if not isinstance(self.control, Control):
+        if not isinstance(self.control, Control | None):
             raise InputError(f"the control of {self.id} must be a Control(statement, experiment)")
         for name in ("assumptions", "rests_on"):
             if isinstance(getattr(self, name), str):

@@ -24,6 +24,7 @@ from asymptotics.studies.store import opened
 from asymptotics.verdicts.evidence import Evidence
 from asymptotics.verdicts.verdict import Verdict
 
+BENT = "The same statement, bent to the opposite truth and judged on the same draws."
 LIBRARIES = ("nn-asymptotics", "torch", "numpy", "scipy", "sympy", "mpmath", "statsmodels")
 
 
@@ -119,7 +120,12 @@ def _check(claim: Claim, attempt: Callable[[Part], Any], replay: str) -> ClaimRe
         rests_on=claim.rests_on,
         design=design,
         evidence=evidence,
-        control=ControlResult(blocks(claim.control.statement), control.verdict, flipped, control),
+        control=ControlResult(
+            blocks(claim.control.statement if claim.control else BENT),
+            control.verdict,
+            flipped,
+            control,
+        ),
         replay=replay,
         seconds=time.perf_counter() - clock,
         paper=claim.paper,

@@ -14,6 +14,7 @@ from asymptotics.cli.check import check
 from asymptotics.cli.demo import demo
 from asymptotics.cli.exponent import exponent
 from asymptotics.cli.kink import kink
+from asymptotics.cli.probe import probe
 from asymptotics.cli.rate import rate
 from asymptotics.cli.reproduce import reproduce
 from asymptotics.cli.select import select
@@ -42,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for command in (verify, rate, check, exponent, select, kink, reproduce, demo):
+    for command in (verify, probe, rate, check, exponent, select, kink, reproduce, demo):
         app.command(command)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0

@@ -12,7 +12,7 @@ from asymptotics.arrays import Array
 from asymptotics.convergence.means import mean_gap
 from asymptotics.convergence.rule import Decision, decide
 from asymptotics.convergence.slopes import SlopeGap, additive_terms
-from asymptotics.convergence.tails import tail_faults
+from asymptotics.convergence.tails import heavy_tails
 from asymptotics.errors import InputError
 from asymptotics.reporting import Block, Figure, Plot, Points, Table, Text
 from asymptotics.verdicts.estimate import Estimate
@@ -50,10 +50,11 @@ class Growth(Result):
         """On "the mean levels off", with a resolution of `rival` in the slope."""
         draws = {n: t[np.isfinite(t)] for n, t in self.samples.items()}
         curve = replace(mean_gap("", draws, 0, rival).curve, scale=self.scale)
-        obstacle, veto = tail_faults([np.abs(t - np.median(t)) for t in draws.values()], "the mean")
+        deviations = [np.abs(t - np.median(t)) for t in draws.values()]
+        heavy, veto = heavy_tails(curve.n, deviations, "the mean")
         veto = f"{self.failed:,} of the replicates failed" if self.failed else veto
         gap = SlopeGap(
-            "the slope", curve, rival, True, obstacle=obstacle, veto=veto, terms=additive_terms
+            "the slope", curve, rival, True, heavy=heavy, veto=veto, terms=additive_terms
         )
         return decide([gap])
 

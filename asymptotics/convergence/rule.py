@@ -68,6 +68,7 @@ class Gap:
     veto: str = ""
     target: float = 0.0  # the claimed limit of what `name` says, from which the curve is measured
     negligible: float = NEGLIGIBLE
+    heavy: float = 0.0  # the last n with heavy tails, which can delay a limit for decades
     exact: bool = False  # it is claimed at this very n, so it has nothing to settle
 
     def pooled(self, start: int, stop: int | None = None) -> Contrast:
@@ -198,7 +199,8 @@ def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
 def _unsettled(gap: Gap, start: int) -> str:
     if _closes(gap, start, 2 * FALSE_MOVEMENT, gap.settling(start)):
         return "it is still closing"
-    since = gap.curve.n[start]
+    if (since := gap.curve.n[start]) <= gap.heavy:
+        return "its tails are heavy, which can delay the limit"
     return next((each.change for each in gap.watched if each.falls(since)), "")
 
 
@@ -208,7 +210,7 @@ def _closes(gap: Gap, start: int, level: float, least: float = 0.0) -> bool:
         return False
     fall, early = gap.closing(start)
     towards = np.sign(early.value - fall.value) * fall.value
-    return towards > max(fall.radius(1 - level), least * abs(early.value))
+    return towards > max(fall.radius(1 - level), float(least * abs(early.value)))
 
 
 def _support(gap: Gap, share: float, count: int) -> Decision:
@@ -224,7 +226,8 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
         gap.excess(c.value, c.value)[0] > max(c.radius(1 - tail), gap.negligible * gap.resolution)
         for c, tail in gap.recent(start, FALSE_DOUBT / (2 * count))
     )
-    if off and (most > gap.resolution or not _closes(gap, 0, CLOSING)):
+    closing = any(_closes(gap, k, CLOSING) for k in {0, start // 2})
+    if off and (most > gap.resolution or not closing):
         late = (gap.settled_windows() or [0])[0]
         if gap.exact:
             return inconclusive(start, "deciding needs more replicates", "replicates")

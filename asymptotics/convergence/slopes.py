@@ -11,7 +11,7 @@ from asymptotics.convergence.curve import Contrast, Curve
 from asymptotics.convergence.rule import LEAST_SPAN, SETTLED, Gap
 
 WIDE = 8  # the least ratio of sizes over which a slope can be supported
-LOG_FACTOR_DECADES = 4  # over so many, any term n^(−δ) dies away faster than a log factor's slope
+LOG_FACTOR_DECADES = 4  # over so many, and as many from n = 1, a log factor outlasts any n^(−δ)
 MISFIT = 1e-3  # no model of a real curve is better than this
 BINS = 64  # a longer curve is thinned to so many sizes, to fit a lower-order term
 LAST_QUARTER = 0.15  # its share of the chance of a false doubt; the last size takes the rest
@@ -69,7 +69,7 @@ class SlopeGap(Gap):
     def settling(self, start: int) -> float:
         """Over many decades a log factor's slope, 1/log n, is no lower-order term's."""
         x = np.log(self.curve.n[start:])
-        if np.ptp(x) < LOG_FACTOR_DECADES * np.log(10):
+        if min(x[0], np.ptp(x)) < LOG_FACTOR_DECADES * np.log(10):
             return SETTLED
         return 1 - (1 - SETTLED) * (3 * x[0] + x[-1]) / (x[0] + 3 * x[-1])
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from asymptotics.arrays import Array
 
@@ -13,15 +14,9 @@ NO_VARIANCE, HEAVY = 0.5, 0.42
 
 
 def tail_index(samples: Sequence[Array]) -> tuple[float, float]:
-    """Hill's ξ and its standard error, from the largest sizes that have enough draws together."""
-    scaled: list[Array] = []
-    for k, sample in enumerate(reversed(samples)):
-        if 2 * k >= len(samples) and TOP * sum(map(len, scaled)) >= 2 * FEWEST:
-            break
-        positive = sample[sample > 0]
-        if len(positive) >= 10:
-            scaled.append(positive / np.quantile(positive, 0.75))
-    draws = np.concatenate([np.zeros(0), *scaled])
+    """Hill's ξ of the samples together, each in its own units, and its standard error."""
+    positive = [x for sample in samples if len(x := sample[sample > 0]) >= FEWEST // 2]
+    draws = np.concatenate([np.zeros(0), *(x / np.quantile(x, 0.75) for x in positive)])
     count = int(max(min(TOP * len(draws), 2 * np.sqrt(len(draws))), min(FEWEST, len(draws) // 10)))
     if count < FEWEST // 2:
         return 0.0, np.inf
@@ -30,9 +25,19 @@ def tail_index(samples: Sequence[Array]) -> tuple[float, float]:
     return index, index / count**0.5
 
 
-def tail_faults(samples: Sequence[Array], what: str) -> tuple[str, str]:
-    """For the means of these non-negative draws: an obstacle to refuting, and a veto."""
-    index, error = tail_index(samples)
+def heavy_tails(n: ArrayLike, samples: Sequence[Array], what: str) -> tuple[float, str]:
+    """For the means of non-negative draws: the last n at which their tails are heavy, or 0; and a
+    veto, if they have no variance at the largest sizes."""
+    groups: list[list[int]] = [[]]  # of sizes with enough draws together, the largest first
+    sizes, drawn, left = np.asarray(n), 0, sum(map(len, samples))
+    for k in reversed(range(len(samples))):
+        if TOP * min(drawn, left) >= 2 * FEWEST:
+            groups, drawn = [*groups, []], 0
+        groups[-1].append(k)
+        drawn, left = drawn + len(samples[k]), left - len(samples[k])
+    indices = [tail_index([samples[k] for k in group]) for group in groups]
+    heavy = [
+        sizes[group[0]] for group, (index, _) in zip(groups, indices, strict=True) if index > HEAVY
+    ]
     veto = f"the tails are so heavy that {what} may be infinite or has no standard error"
-    heavy = "the tails are heavy, which can delay the limit"
-    return heavy * (index > HEAVY), veto * (index - error / 2 > NO_VARIANCE)
+    return float(max(heavy, default=0)), veto * (indices[0][0] - indices[0][1] / 2 > NO_VARIANCE)

@@ -43,7 +43,7 @@ BRACKETED = {  # for each part of an operation, the heads that need brackets the
     "-": ((), SUMS),
     "neg": (SUMS,),
     "*": (SUMS, PRODUCTS),
-    "/": (SUMS, PRODUCTS),
+    "/": (("+", "-"), PRODUCTS),
     "^": (tuple(ARITHMETIC), tuple(ARITHMETIC)),
 }
 CONSTANTS = ("pi", "e")

@@ -176,7 +176,11 @@ class LimitCheck(Result):
             "The interval already allows for noise, so compare it with 0, not with the floor. "
             f"The 5% test rejects {self._region}."
         )
-        numbers = {"trend": self.trend, "distance": self.distances[-1], "true_size": sizes[-1]}
+        numbers: dict[str, Any] = {
+            "trend": self.trend,
+            "distance": self.distances[-1],
+            "true_size": sizes[-1],
+        }
         details: list[Block] = [self.figure(), Table(header, rows, caption)]
         return Evidence(self.verdict, self.summary, numbers, details)
 
@@ -224,7 +228,7 @@ def compare_to_law(
     if not isinstance(samples, Mapping) or not samples:
         raise InputError("give draws of the statistic at one n or more, as {n: draws}")
     joint = joint_law(law)
-    shape = (-1,) if joint is None else (-1, len(joint[0]))
+    shape: tuple[int, ...] = (-1,) if joint is None else (-1, len(joint[0]))
     if joint is not None and any(np.shape(x)[1:] != shape[1:] for x in samples.values()):
         raise InputError(f"for this law, each draw must be a row of {shape[1]} numbers")
     draws = {n: np.asarray(samples[n], dtype=float).reshape(shape) for n in sorted(samples)}

@@ -21,6 +21,7 @@ Samples = Mapping[int, Array]  # with NaN for a replicate that failed
 TESTED = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)  # the usual tests' tails, and the body
 SCORED = (0.002, 0.025, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 0.975, 0.998)  # further cuts, for the scores
 LARGEST_BIN = 0.2  # a law with a heavier atom has no location or scale apart from its masses
+LEAST_UNIT = 0.25  # so that a tail is not asked for more digits than a single probability is
 BLUR = 0.05  # of the law's spread: convergence in law lets mass sit so near an atom, not on it
 FAILURE = 2.0  # standard deviations by which a failed replicate is allowed to have been off
 
@@ -40,7 +41,7 @@ def law_gaps(samples: Samples, law: Law, within: float, name: str = "the statist
     )
     totals, watched = counts.sum(axis=1), movements([*draws], [*draws.values()], law)
     gaps = []
-    for label, scores, target, unit in _features(cuts, tested, chances, name):
+    for label, scores, target, unit in _features(law, cuts, tested, chances, name):
         centred = scores - chances @ scores
         means, null = counts @ centred / totals, chances @ centred**2
         # The larger variance: a tail that is rare by chance must not look precisely known.
@@ -79,7 +80,7 @@ def _cuts(law: Law) -> tuple[Array, Array]:
 
 
 def _features(
-    cuts: Array, tested: Array, chances: Array, name: str
+    law: Law, cuts: Array, tested: Array, chances: Array, name: str
 ) -> Iterator[tuple[str, Array, float, float]]:
     """For each gap: its name, its value on each bin, its limit, and the unit of its resolution."""
     below, bins = np.cumsum(chances), np.arange(len(chances))
@@ -89,13 +90,22 @@ def _features(
         empty, density = chances < 1e-9, stats.norm.pdf(z)
         first = np.where(empty, z[1:].clip(-3, 3), -np.diff(density) / mass)  # E(Z | bin)
         second = np.where(empty, z[1:].clip(-3, 3) ** 2 - 1, -np.diff(z * density) / mass)
+        sd, mean, scale = 1.0, 0.0, ", on the law's normal scale,"
+        if np.allclose(
+            cuts, np.polyval(line := np.polyfit(z[1:-1], cuts, 1), z[1:-1]), 0, 1e-6 * line[0]
+        ):
+            (sd, mean), scale = (line[0], round(line[1] / line[0], 9) * line[0]), ""
         # Divided by the information that the bins keep, to read as a mean and a variance.
-        yield f"the mean of {name}, on the law's normal scale,", first / (chances @ first**2), 0, 1
-        second = 2 * second / (chances @ second**2)
-        yield f"the variance of {name}, on the law's normal scale,", second, 1, 1
+        yield f"the mean of {name}{scale}", sd * first / (chances @ first**2), mean, sd
+        yield (
+            f"the variance of {name}{scale}",
+            2 * sd**2 * second / (chances @ second**2),
+            sd**2,
+            sd**2,
+        )
     for k in np.searchsorted(cuts, tested):
         upper, cut = below[k] > 0.5, f"{cuts[k]:.4g}".replace("-", "−")
         chance = float(np.clip(1 - below[k] if upper else below[k], 0, 1))
-        unit = np.sqrt(max(chance, TESTED[0]) * (1 - chance))
+        unit = max(np.sqrt(chance * (1 - chance)), LEAST_UNIT)
         side = "above" if upper else "at most"
         yield f"the chance that {name} is {side} {cut}", 1.0 * ((bins > k) == upper), chance, unit

@@ -27,7 +27,7 @@ class JointLaw(NamedTuple):
     draws: Array | None = None
 
     def along(self, w: Array) -> Law:
-        spread = np.sqrt(max(w @ self.covariance @ w, 0))
+        spread = max(float(w @ self.covariance @ w), 0) ** 0.5
         if spread <= DEGENERATE * (np.abs(w) @ np.sqrt(np.diag(self.covariance))):
             return as_law(float(w @ self.mean))
         return as_law(stats.norm(w @ self.mean, spread) if self.draws is None else self.draws @ w)

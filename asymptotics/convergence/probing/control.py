@@ -22,7 +22,7 @@ def control(decision: Decision) -> Evidence:
         return Evidence(Verdict.INCONCLUSIVE, "An undecided statement has no control.")
     for bend in BENDS:
         by = (gap.bound or 1) * bend * gap.resolution - found
-        if (verdict := decide([gap.shifted(by)]).verdict) is Verdict.REFUTED:
+        if (verdict := decide([replace(gap.shifted(by), watched=())]).verdict) is Verdict.REFUTED:
             break
     return Evidence(
         verdict, f"Bent until it is wrong by {bend:g} times the resolution, it is {verdict}."

@@ -3,7 +3,9 @@
 import inspect
 import math
 import time
+import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +22,7 @@ from asymptotics.studies.trials import VALUE, Trial
 # Work is counted in random numbers drawn, which unlike time is the same on every machine.
 PER_CALL, PER_DRAW, PER_ROW = 1500, 4, 1000  # a Python call; a vectorised draw; a row of a study
 COSTLIEST = 300_000  # of one replicate: a few hundred at such an n take seconds
+STREAMING = 64  # times as many, for a trial that uses its random numbers as it goes
 SLOWEST = 0.25  # seconds for a pilot call, which stops a trial whose work draws no random numbers
 PILOT = 4  # replicates in a vectorised pilot call
 CHUNK = 2_000_000  # random numbers in one call, to bound its memory
@@ -38,6 +41,7 @@ class Sampler:
 
     trial: Trial
     parameters: Mapping[str, Any]
+    chunk: int = CHUNK
 
     @cached_property
     def vectorised(self) -> bool:
@@ -50,7 +54,7 @@ class Sampler:
     def draw(self, n: int, rng: np.random.Generator, count: int, cost: float) -> dict[str, Array]:
         if self.vectorised:
             calls = np.array_split(
-                np.empty(count, bool), min(math.ceil(count * cost / CHUNK), count)
+                np.empty(count, bool), min(math.ceil(count * cost / self.chunk), count)
             )
             parts = [self.call(n, rng, len(call)) for call in calls]
         else:
@@ -95,7 +99,21 @@ class Pilot:
             if len(costs) >= self.fewest and (cost > COSTLIEST or slow or not finite):
                 break
             costs[f"at {n}"] = cost + (PER_DRAW if size else PER_CALL)
-        return costs
+        return costs | {"streams": float(self._streams([int(n[3:]) for n in costs], rng, costs))}
+
+    def _streams(
+        self, sizes: list[int], rng: np.random.Generator, costs: Mapping[str, float]
+    ) -> bool:
+        """It holds under a byte for each random number, as a loop over time does."""
+        n = max([size for size in sizes if size <= 10_000], default=0)
+        if not (n and self.sampler.vectorised):
+            return False
+        tracemalloc.start()
+        with suppress(Exception):
+            self.sampler.call(n, rng, PILOT)
+        held = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return held < PILOT * costs[f"at {n}"]
 
 
 def _steps(start: int, stop: int, increment: int) -> int:
@@ -160,15 +178,19 @@ class Source:
             raise InputError(
                 f"the trial failed: {study.failures['failure'].iloc[0].splitlines()[-1]}"
             )
-        self.costs = {int(name[3:]): float(study.frame[name].iloc[0]) for name in study.columns}
+        self.costs = {
+            int(name[3:]): float(study.frame[name].iloc[0]) for name in study.columns[:-1]
+        }
+        if study.frame["streams"].iloc[0]:
+            self.sampler = replace(self.sampler, chunk=CHUNK * STREAMING)
 
-    def work(self, design: Mapping[int, int]) -> float:
+    def work(self, design: Mapping[int, int], per_row: float = PER_ROW) -> float:
         """Of bringing the draws at each n up to the design's."""
         total = 0.0
         for n, count in design.items():
             have = self.draws.get(n, Draws())
             rows = max((count if self.case.in_probability else min(count, WHOLE)) - have.whole, 0)
-            total += max(count - have.count, 0) * self.costs[n] + rows * PER_ROW
+            total += max(count - have.count, 0) * self.costs[n] + rows * per_row
         return total
 
     def extend(self, design: Mapping[int, int], label: str, deadline: float) -> None:
@@ -181,7 +203,9 @@ class Source:
             if rows > 0:
                 whole[n] = rows
             if (rest := wanted - max(rows, 0)) >= LEAST_BLOCK:
-                most = np.clip(BLOCK_WORK / self.costs[n], LEAST_BLOCK, LARGEST_BLOCK)
+                most = np.clip(
+                    max(BLOCK_WORK, self.sampler.chunk) / self.costs[n], LEAST_BLOCK, LARGEST_BLOCK
+                )
                 blocks[n] = (number := math.ceil(rest / most)), math.ceil(rest / number)
 
         def run(
@@ -191,16 +215,22 @@ class Source:
                 if time.monotonic() > deadline:
                     raise Late
 
-            seed = seeds.derive(self.seed, f"{label}/{name}")
-            return sweep(
+            check_time()
+            seed, left = seeds.derive(self.seed, f"{label}/{name}"), deadline - time.monotonic()
+            limit: dict[str, Any] = {"timeout": left + 0.01} if left < math.inf else {}
+            study = sweep(
                 trial,
                 [*reps],
                 [*reps.values()],
                 seed=seed,
                 batch=batch,
                 progress=check_time,
+                retry=True,
+                **limit,
                 **self.options,
             )
+            check_time()
+            return study
 
         studies = []
         for batch in sorted({*whole.values()}) if self.sampler.vectorised else [None] * bool(whole):

@@ -20,6 +20,7 @@ FIRST_WORK, GROWTH = 6_000_000, 3  # random numbers in the first round, and thei
 FEWEST = 60  # replicates at an n that is only looked at; four times as many, if they are vectorised
 LOOKING = 0.25  # the share of a round's work for that
 LEAST_SPAN = 30  # the ratio of sizes that a verdict on a limit rests on, unless the user lists them
+DECISIVE = 3  # the largest sizes, whose cost says whether a design is within reach
 LOWER = 4  # the smaller sizes, which show the trend, get this many times fewer replicates
 CONTRADICTION = 0.001  # the level at which a larger n overrules what the precise ones show
 HALF_SPENT = 6  # rounds that take half of the error rates; the rest share the other half
@@ -32,7 +33,7 @@ def share(number: int) -> float:
 
 @dataclass
 class Ladder:
-    """`top` is the largest n that is known precisely, and `listed` says the user chose the sizes."""
+    """`top` is the largest n that is known precisely. The sizes are `listed` by the user or not."""
 
     source: Source
     listed: bool
@@ -93,7 +94,7 @@ class Ladder:
         )
         for top in reversed(tops):
             design = _design(gaps, [n for n in sizes if n <= top], spent)
-            if source.work(design) <= work:
+            if source.work(dict([*design.items()][-DECISIVE:]), per_row=0) <= work:
                 break
         # What is left, or lacking, scales the design: an undecided statement gets all the work.
         repeated = top <= self.top or source.work(design) > work

@@ -68,7 +68,7 @@ def probe(
     seed, jobs, store
         As for `sweep`.
     parameters
-        A value, or a list for each of which the statement is claimed. The trial gets those it names.
+        A value, or a list for each of which the statement is claimed. The trial gets any it names.
 
     Examples
     --------
@@ -115,7 +115,7 @@ def probe(
 
 
 def _positive(name: str, value: Any) -> float:
-    if not (isinstance(value, Real) and value > 0):
+    if not (isinstance(value, Real) and float(value) > 0):
         raise InputError(f"{name} must be a positive number, not {value!r}")
     return float(value)
 
@@ -162,8 +162,8 @@ def _cases(
 
 
 def _parameters_of(trial: Any, claim: Statement, given: Mapping[str, Any]) -> list[str]:
-    _, _, *named = [*inspect.signature(trial).parameters.values(), None, None]
-    taken = {x.name: x for x in named if x and x.name != "size"}
+    named = [*inspect.signature(trial).parameters.values()][2:]
+    taken = {x.name: x for x in named if x.name != "size"}
     if any(x.kind is x.VAR_KEYWORD for x in taken.values()):
         return [*given]
     if missing := [name for name, x in taken.items() if x.default is x.empty and name not in given]:

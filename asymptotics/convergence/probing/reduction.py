@@ -19,7 +19,7 @@ from asymptotics.convergence.probing.statement import Statement
 from asymptotics.convergence.rule import Gap, Watched
 from asymptotics.convergence.shapes import concentration, drift
 from asymptotics.convergence.slopes import SlopeGap
-from asymptotics.convergence.tails import tail_faults
+from asymptotics.convergence.tails import heavy_tails
 from asymptotics.errors import InputError
 from asymptotics.formulas.terms import Term
 
@@ -100,7 +100,7 @@ class Case:
         values = {**columns, **self.parameters, "n": np.float64(n)}
         if unknown := self.statement.random - values.keys():
             raise InputError(
-                f"the statement names {min(unknown)}, but the trial returns only {', '.join(columns)}"
+                f"the statement names {min(unknown)}, but the trial returns {', '.join(columns)}"
             )
         return values
 
@@ -134,13 +134,9 @@ class Case:
         failed = np.array(
             [left.failed + each.failed for left, each in zip(lefts, draws.values(), strict=True)]
         )
-        faults = [
-            tail_faults(terms, statement.subject)
-            for terms in zip(*(x.terms for x in lefts), strict=False)
-        ]
-        obstacle, veto = (
-            max(each, default="") for each in ([f[0] for f in faults], [f[1] for f in faults])
-        )
+        terms = list(zip(*(left.terms for left in lefts), strict=False))
+        faults = [(0.0, ""), *(heavy_tails(curve.n, each, statement.subject) for each in terms)]
+        heavy, veto = max(fault[0] for fault in faults), max(fault[1] for fault in faults)
         is_chance = statement.left[0].head == "name" and [
             f.name for f in statement.functionals.values()
         ] == ["P"]
@@ -153,13 +149,9 @@ class Case:
             )
         if failed.sum() > FAILURES * curve.counts.sum():
             veto = f"{failed.sum():,} replicates failed"
-        shapes = [
-            concentration(curve.n, terms) for terms in zip(*(x.terms for x in lefts), strict=False)
-        ]
-        gaps = self._of_means(curve, lefts, [each for shape in shapes for each in shape])
-        return [
-            replace(gap, obstacle=obstacle or gap.obstacle, veto=veto or gap.veto) for gap in gaps
-        ]
+        shapes = [shape for each in terms for shape in concentration(curve.n, each)]
+        gaps = self._of_means(curve, lefts, shapes)
+        return [replace(gap, heavy=heavy, veto=veto or gap.veto) for gap in gaps]
 
     def curve(self, draws: Mapping[int, Draws]) -> tuple[Curve, list[Left]]:
         """The left side at each n."""

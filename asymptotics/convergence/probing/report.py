@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asymptotics.convergence.curve import Curve
-from asymptotics.convergence.probing.reduction import Case, Draws
+from asymptotics.convergence.probing.reduction import CONSTANT, Case, Draws
 from asymptotics.convergence.rule import Decision
 from asymptotics.convergence.slopes import SlopeGap
 from asymptotics.reporting import Band, Block, Figure, Line, Plot, Points, Table, literal
@@ -34,10 +34,11 @@ class Outcome:
         if isinstance(decision.gap, SlopeGap):
             return self._on_order()
         if statement.form == "law" and decision.verdict.holds and decision.gap.negligible:
-            within = self.case.within or 0.02
+            within = self.case.within or CONSTANT
             return (
-                f"{statement.subject} has that law up to n = {decision.gap.curve.n[-1]:,.0f}: its variance to "
-                f"within {100 * within:g}%, and its mean and probabilities to {within:g} standard deviations"
+                f"{statement.subject} has that law up to n = {decision.gap.curve.n[-1]:,.0f}: "
+                f"its variance to within {100 * within:g}%, and its mean and probabilities to "
+                f"{within:g} standard deviations"
             )
         if decision.gap.exact and decision.verdict.holds:
             sizes = f"{len(self.draws)} sizes from {min(self.draws):,} to {max(self.draws):,}"

@@ -84,7 +84,7 @@ class Probe(Result):
                 for x in self.outcomes
             ]
             details.append(Table(["Case", "Verdict", "Finding"], rows))
-        numbers = {"gap": self.lead.decision.estimate, "rounds": self.rounds}
+        numbers: dict[str, Any] = {"gap": self.lead.decision.estimate, "rounds": self.rounds}
         return Evidence(self.verdict, self.summary, numbers, [*details, *self.lead.details()])
 
     def describe(self) -> list[Block]:

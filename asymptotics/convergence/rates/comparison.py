@@ -41,13 +41,15 @@ def compare(
     theory: Theory,
     within: float = RESOLUTION,
     watched: Sequence[Watched] = (),
-    obstacle: str = "",
+    heavy: float = 0.0,
     veto: str = "",
     share: float = 1.0,
 ) -> Comparison:
     order = theory.log(curve.n)
     ratio = replace(curve, y=curve.y - order)
-    gap = SlopeGap("the exponent", ratio, within, theory.upper_bound, 0, watched, obstacle, veto)
+    gap = SlopeGap(
+        "the exponent", ratio, within, theory.upper_bound, watched=watched, heavy=heavy, veto=veto
+    )
     decision, slope = decide([gap], share), float(curve.slope_weights() @ order)
     estimate = gap.pooled(0).estimate()
     return Comparison(theory, decision.verdict, _reason(decision), slope, estimate, decision)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from asymptotics.convergence.curve import Curve
 from asymptotics.convergence.rates.samples import MARKED, Samples, Statistic
-from asymptotics.convergence.tails import tail_faults
+from asymptotics.convergence.tails import heavy_tails
 from asymptotics.tables.columns import place
 from asymptotics.verdicts.estimate import Estimate
 
@@ -26,7 +26,6 @@ class Concern:
     message: str
     veto: str = ""
     counted: bool = False  # whether a count of the failures tells as much
-    obstacle: str = ""  # why it rules out a refutation, if it does
 
 
 @dataclass(frozen=True)
@@ -94,13 +93,17 @@ def concerns(samples: Samples, curve: Curve, statistic: Statistic) -> Iterator[C
             "one run cannot show its own Monte Carlo error, so replicate it",
         )
     yield from _copies(samples)
-    if statistic.level is None:
-        cells = [cell**statistic.power for cell in samples.cells]
-        obstacle, veto = tail_faults(cells, f"the {statistic.name}")
-        if obstacle or veto:
-            message = "A few large errors weigh heavily on the mean: try the median too."
-            yield Concern(message, veto, obstacle=obstacle)
+    if veto := tails(samples, statistic)[1]:
+        yield Concern("A few large errors weigh heavily on the mean: try the median too.", veto)
     yield from _unstable(curve)
+
+
+def tails(samples: Samples, statistic: Statistic) -> tuple[float, str]:
+    """A quantile needs no moments."""
+    if statistic.level is not None:
+        return 0, ""
+    terms = [cell**statistic.power for cell in samples.cells]
+    return heavy_tails(np.unique(samples.finished["n"]), terms, f"the {statistic.name}")
 
 
 def _copies(samples: Samples) -> Iterator[Concern]:

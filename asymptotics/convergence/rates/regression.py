@@ -75,10 +75,8 @@ class Regression:
     def compare(self, theory: Any, share: float = 1.0) -> Comparison:
         """The verdict on any rate, from the same data, with this `share` of the error rates."""
         veto = next((concern.veto for concern in self.concerns if concern.veto), "")
-        obstacle = next((concern.obstacle for concern in self.concerns if concern.obstacle), "")
-        return compare(
-            self.curve, as_theory(theory), self.within, self._shape, obstacle, veto, share
-        )
+        heavy = diagnostics.tails(self.samples, self.statistic)[0]
+        return compare(self.curve, as_theory(theory), self.within, self._shape, heavy, veto, share)
 
     @cached_property
     def _shape(self) -> list[Watched]:
