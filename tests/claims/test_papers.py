@@ -59,18 +59,38 @@ def test_the_papers_use_only_the_public_library():
     assert ours == {"asymptotics", "asymptotics.reporting"}
 
 
-def test_a_lawful_design_that_only_delays_the_limit_refutes_nothing(monkeypatch):
+def never_exact(monkeypatch, size):
+    """Fits that never select, and whose distance and surplus are about size(n)."""
+
     def trial(n, rng):
         found = {"matched": 1, "converged": 1, "exact": 0}
+        found |= dict.fromkeys(["distance", "surplus"], size(n) * rng.uniform(0.9, 1.1))
         return {f"{step} {k}": v for step in two_step_checks.STEPS for k, v in found.items()}
 
-    fits = asy.sweep(trial, [100, 1000, 10_000], 30, jobs=1)
+    fits = asy.sweep(trial, 10 ** np.arange(2, 6), 60, jobs=1)
     monkeypatch.setattr(two_step_checks, "study", lambda run, design: fits)
+
+
+def test_a_lawful_design_that_only_delays_the_limit_refutes_nothing(monkeypatch):
+    never_exact(monkeypatch, lambda n: 1)
     verdicts = [
         two_step_checks.check_selection(asy.Run(), design, "adaptive", "exact").verdict
         for design in (DESIGN, FIXED, replace(DESIGN, lam=DESIGN.lam / 10**6))
     ]
     assert verdicts == ["refuted", "refuted", "inconclusive"]
+
+
+@pytest.mark.parametrize(
+    ("size", "selection", "rate"),
+    [(lambda n: 1, "refuted", "refuted"), (lambda n: n**-0.25, "inconclusive", "supported")],
+)
+def test_a_chance_of_0_or_a_slow_rate_is_refuted_only_by_what_stays(
+    size, selection, rate, monkeypatch
+):
+    never_exact(monkeypatch, size)
+    run = asy.Run()
+    assert two_step_checks.check_selection(run, DESIGN, "adaptive", "exact").verdict == selection
+    assert two_step_checks.check_rate(run, DESIGN, "adaptive", DESIGN.lam, {}).verdict == rate
 
 
 def test_a_wrong_sign_in_the_distance_changes_a_verdict(monkeypatch):

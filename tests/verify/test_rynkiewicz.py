@@ -118,7 +118,8 @@ def test_boundedness_is_decided_only_when_algebra_and_simulation_agree(
     margin, slope, verdict, monkeypatch
 ):
     rng = np.random.default_rng(2)
-    seen = fit_growth({n: rng.normal(slope * np.log(np.log(n)), 1, 200) for n in (30, 30_000)})
+    sizes = (30, 300, 3000, 30_000)
+    seen = fit_growth({n: rng.normal(slope * np.log(np.log(n)), 1, 1000) for n in sizes})
     monkeypatch.setattr(growth, "simulate", lambda run, margin: seen)
     assert bounded_overfitting.is_bounded(Run(), margin).verdict == verdict
 
@@ -126,9 +127,7 @@ def test_boundedness_is_decided_only_when_algebra_and_simulation_agree(
 def test_only_an_undecided_setting_is_taken_to_a_larger_n(monkeypatch):
     def quantiles(run, setting, n, reps):
         unlucky = setting is SETTINGS[1] and n == 500
-        return (
-            stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) + 0.24 * unlucky
-        )  # just past the floor
+        return stats.chi2(3).ppf((np.arange(reps) + 0.5) / reps) * (1.1 if unlucky else 1)
 
     monkeypatch.setattr(gains, "gains", quantiles)
     checks = gains.compare(Run(), lambda run, setting: stats.chi2(3), SETTINGS[:3]).values()

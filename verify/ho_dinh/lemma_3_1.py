@@ -30,14 +30,17 @@ class Box:
         return asy.TanhModel(TRUTH, self.noise).broken(self.hidden, self.box)
 
 
-def deviations(run: asy.Run, box: Box) -> asy.Study:
-    sizes = 50 * 4 ** np.arange(run.pick(quick=6, full=7))
-    return run.sweep("deviation", box.deviation, sizes, run.pick(quick=40, full=200))
+def deviations(run: asy.Run, box: Box, factor: int) -> asy.Study:
+    sizes, reps = 50 * 4 ** np.arange(run.pick(quick=6, full=7)), run.pick(quick=40, full=200)
+    return run.sweep("deviation", box.deviation, sizes, factor * reps)
 
 
 def check(run: asy.Run, theory: str) -> asy.Evidence:
-    study = run.shared(deviations, run.settings)
-    rate = asy.fit_rate(study, theory=theory, name="sup |Rₙ − R|", candidates=())
+    for factor in (1, 4):
+        study = run.shared(deviations, run.settings, factor)
+        rate = asy.fit_rate(study, theory=theory, name="sup |Rₙ − R|", candidates=())
+        if rate.verdict != "inconclusive":
+            break
     return rate.evidence().adding(
         Text(f"The exact order $n^{{-1/2}}$ is {rate.compare('n^-1/2').verdict}.")
     )
@@ -58,7 +61,8 @@ claim = asy.Claim(
     design=lambda box: (
         rf"$f^* = \tanh x$, $X$ uniform on $[-1, 1]$, $H = {box.hidden}$ and "
         f"$W = {box.box:g}$. For each sample the supremum is maximised from many starts, "
-        "which gives a lower bound on it; $R$ is by quadrature."
+        "which gives a lower bound on it; $R$ is by quadrature. If that decides nothing, the "
+        "study is taken once to four times the replicates."
     ),
     experiment=lambda run: check(run, "O(log(n)/sqrt(n))"),
     control=asy.Control("The supremum is $O(n^{-3/4})$.", lambda run: check(run, "O(n^-3/4)")),

@@ -13,6 +13,7 @@ from asymptotics.reporting import Figure, Formula
 
 x, u, a = symbols("x u a", positive=True)
 b = Symbol("b", nonnegative=True)
+WITHIN = 0.03  # of the exponent: at these n, growth like log n has a slope above 0.1
 
 
 def constant(inputs: Any, n: int, rng: np.random.Generator) -> float:
@@ -24,7 +25,9 @@ def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
     """Refute the bound for R exactly if E|X| = ∞; otherwise test that Rₙ's constant is bounded."""
     sizes = 30 * 4 ** np.arange(run.pick(quick=5, full=7))
     study = run.sweep("gradient", partial(constant, inputs), sizes, run.pick(quick=40, full=200))
-    rate = asy.fit_rate(study, theory="O(1)", statistic="median", name="Lipschitz constant of Rₙ")
+    rate = asy.fit_rate(
+        study, theory="O(1)", within=WITHIN, statistic="median", name="Lipschitz constant of Rₙ"
+    )
     simulated, tail = rate.evidence(), Integral(2 * x * density, (x, 1, 1 / u))
     steps = [
         asy.Step(
@@ -44,7 +47,8 @@ def check(run: asy.Run, inputs: Any, density: Expr) -> asy.Evidence:
     )
     if unbounded.verdict is asy.Verdict.REFUTED:
         return unbounded.adding(*(part for part in simulated.details if isinstance(part, Figure)))
-    finding = "stays bounded" if simulated.verdict.holds else "may not stay bounded"
+    bounded = f"stays bounded, to within {WITHIN} in the exponent up to n = {sizes[-1]:,}"
+    finding = bounded if simulated.verdict.holds else "may not stay bounded"
     summary = f"The Lipschitz constant of Rₙ {finding}: its log-log slope in n is {rate.estimate}."
     return replace(simulated, summary=summary)
 

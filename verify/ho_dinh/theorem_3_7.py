@@ -13,10 +13,10 @@ claim = asy.Claim(
     rests_on=["ho-dinh/lemma-2.1", "ho-dinh/theorem-3.5", "ho-dinh/theorem-3.6"],
     settings=DESIGN,
     design=Design.describe,
-    experiment=lambda run: check_selection(run, run.settings, "adaptive", "exact"),
+    experiment=lambda run: check_selection(run, run.settings, "adaptive", "exact", "distance"),
     control=asy.Control(
         rf"The same with the penalties fixed at $\zeta_n = {FIXED.zeta}$ and "
         rf"$\lambda_n = {FIXED.lam}$.",
-        lambda run: check_selection(run, FIXED, "adaptive", "exact"),
+        lambda run: check_selection(run, FIXED, "adaptive", "exact", "distance"),
     ),
 )

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from sympy import Expr
+import numpy as np
+from sympy import Expr, limit, oo
 
 import asymptotics as asy
 from asymptotics.reporting import Table
@@ -16,12 +17,22 @@ STEPS = {
     "practical": r"adaptive, small $\lambda_n$",
 }
 EVENTS = {"at most": "at most H* nodes", "exact": "minimal with H* nodes"}
+VANISHING = {"surplus": "the gain from surplus nodes", "distance": "the distance to the truth"}
+# The resolutions. The rates tested have slopes near −0.1, so the default would pass a constant.
+EXPONENT = 0.03
+PROBABILITY = 0.1  # 84 fits resolve 0.05 only if not one of them misses
 TRUSTED_SEARCH = 0.9  # below this share of good fits, the study is not of the global minimiser
 
 
 def rate(fits: asy.Study, step: str, theory: str | None = None) -> asy.Rate:
     return asy.fit_rate(
-        fits, f"{step} distance", theory=theory, statistic="median", candidates=(), name="distance"
+        fits,
+        f"{step} distance",
+        theory=theory,
+        within=EXPONENT,
+        statistic="median",
+        candidates=(),
+        name="distance",
     )
 
 
@@ -30,15 +41,30 @@ def check_rate(
 ) -> asy.Evidence:
     """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too."""
     fits = study(run, design)
+    fitted = rate(fits, step, f"O({order})")
     evidence = asy.judge_rate(
-        rate(fits, step, f"O({order})"),
+        fitted,
         f"The {STEPS[step]} estimate's distance to the truth",
         {label: f"O({bound})" for label, bound in beside.items()},
         {"small λ": rate(fits, "practical")} if step == "adaptive" and beside else {},
     )
+    if evidence.verdict == "inconclusive" and limit(order, asy.n, oo) == 0:
+        lead = f"The {STEPS[step]} estimate's error has log-log slope {fitted.estimate}"
+        evidence = must_vanish(evidence, lead, fits.samples(f"{step} distance"), "distance")
     return audited(evidence, fits, design, step).together_with(
         {name: check_rate(run, other, step, order, {}) for name, other in others(run, design)}
     )
+
+
+def must_vanish(
+    evidence: asy.Evidence, lead: str, draws: Mapping[int, np.ndarray], quantity: str
+) -> asy.Evidence:
+    """Refute an undecided claim if a quantity that it sends to 0 is shown to stay away."""
+    check = asy.compare_to_law(draws, 0, names=["this quantity"])
+    if check.verdict != "refuted":
+        return evidence
+    summary = f"{lead}, and {VANISHING[quantity]} does not vanish as it must"
+    return replace(evidence, verdict=check.verdict, summary=f"{summary}: {check.decision.finding}.")
 
 
 def as_sufficient(evidence: asy.Evidence) -> asy.Evidence:
@@ -47,18 +73,27 @@ def as_sufficient(evidence: asy.Evidence) -> asy.Evidence:
     return evidence.undecided(reason) if evidence.verdict == "refuted" else evidence
 
 
-def check_selection(run: asy.Run, design: Design, step: str, event: str) -> asy.Evidence:
-    """Does the chance of `event` tend to one?"""
+def check_selection(
+    run: asy.Run, design: Design, step: str, event: str, vanishing: str = "surplus"
+) -> asy.Evidence:
+    """Does the chance of `event` tend to one? If so, the quantity `vanishing` must tend to 0.
+
+    A chance that stays at 0 could be rising unseen, but that quantity would show an approach.
+    """
     fits = study(run, design)
     series = {label: fits.samples(f"{each} {event}") for each, label in STEPS.items()}
-    evidence = asy.tends_to_one(series[STEPS[step]], EVENTS[event], series)
+    evidence = asy.tends_to_one(series[STEPS[step]], EVENTS[event], series, within=PROBABILITY)
     evidence = replace(evidence, summary=f"For the {STEPS[step]} estimate, {evidence.summary}")
+    if evidence.verdict == "inconclusive":
+        lead = f"For the {STEPS[step]} estimate, P({EVENTS[event]}) is "
+        lead += str(evidence.numbers["probability"])
+        evidence = must_vanish(evidence, lead, fits.samples(f"{step} {vanishing}"), vanishing)
     changed = design not in (DESIGN, GROUP_DESIGN, *OTHERS.values())
     if evidence.verdict == "refuted" and changed and not design.broken():
         reason = "But a faint node or a small penalty can delay the limit beyond any n simulated."
         evidence = evidence.undecided(f"{evidence.summary} {reason}")
     return audited(evidence, fits, design, step).together_with(
-        {name: check_selection(run, other, step, event) for name, other in others(run, design)}
+        {k: check_selection(run, other, step, event, vanishing) for k, other in others(run, design)}
     )
 
 

@@ -34,10 +34,21 @@ def trial(design: Design, size: int, rng: np.random.Generator) -> dict[str, floa
             "distance": asy.distance_to_minimal(fit.network, design.truth),
             "at most": fit.network.live <= design.truth.live,
             "exact": fit.network.live == design.truth.live and asy.is_minimal(fit.network),
+            "surplus": surplus(design, fit.network, X, y),
             "converged": fit.converged,
             "matched": fit.objective <= oracle.objective + 1e-6,
         }.items()
     }
+
+
+def surplus(design: Design, network: asy.TanhNetwork, X: np.ndarray, y: np.ndarray) -> float:
+    """What nodes beyond H* take off the sum of squares, in units of the noise variance."""
+    truth = design.truth
+    if network.live <= truth.live:
+        return 0.0
+    least = asy.fit_group_lasso(X, y, truth.hidden, 0, box=design.box, start=truth, search=False)
+    fall = np.sum((y - least.network(X)) ** 2) - np.sum((y - network(X)) ** 2)
+    return max(float(fall), 0) / design.noise.var()
 
 
 def study(run: asy.Run, design: Design) -> asy.Study:
@@ -49,6 +60,8 @@ def simulate(run: asy.Run, design: Design) -> asy.Study:
     """The controls fail so plainly that they need fewer fits."""
     sizes = run.pick(quick=250 * 3 ** np.arange(7), full=250 * 3 ** np.arange(8))
     reps = run.pick(quick=21, full=60 if design == DESIGN else 30)
-    if design in (FIXED, VANISHING):
-        sizes, reps = sizes[sizes < (2e5 if design == FIXED else 3e3)], max(reps // 3, 8)
+    if design == FIXED:
+        sizes, reps = sizes[:7], max(reps // 3, 8)
+    if design == VANISHING:
+        sizes, reps = np.array([100, 1000, 10_000]), 24
     return run.sweep("two steps", partial(trial, design), sizes, reps)

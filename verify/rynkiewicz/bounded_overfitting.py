@@ -29,7 +29,10 @@ def is_bounded(run: asy.Run, margin: float) -> asy.Evidence:
         trusted = ["The multivariate central limit theorem, and Slepian's inequality."]
         return asy.Evidence(asy.Verdict.REFUTED, summary, numbers, details, trusted)
     if exact.length.is_finite and seen.is_flat(HEURISTIC):
-        summary = f"With the kink {margin} from the edges, over-fitting does not grow: {slope}."
+        summary = (
+            f"With the kink {margin} from the edges, over-fitting does not grow: {slope}, "
+            f"which rules out a slope of {HEURISTIC}."
+        )
         curve = Text(
             f"The normalised hinges now trace a curve of finite length ${latex(exact.length)}$ "
             "in $L^2$, and no two have inner product below "
@@ -86,7 +89,7 @@ claim = asy.Claim(
         "Take $X$ uniform on [0, 1], $f_0 = 0$ and one unit. The witness is exact, and covers a "
         "bounded parameter set. Beside it, exact global fits to normal noise, with unbounded "
         r"weights, give the mean gain at each n and its slope against $\log \log n$. The verdict "
-        "needs both to agree; a flat mean is taken for a growing one once in 10,000."
+        "needs both to agree: growth counts only if no term that levels off explains it."
     ),
     experiment=partial(is_bounded, margin=0),
     control=asy.Control(

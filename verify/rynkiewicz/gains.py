@@ -16,17 +16,26 @@ def gains(run: asy.Run, model: asy.ReluModel, n: int, reps: int) -> np.ndarray:
 
 
 def compare(
-    run: asy.Run, law: Callable[[asy.Run, asy.ReluModel], Any], models: Iterable[asy.ReluModel]
+    run: asy.Run,
+    law: Callable[[asy.Run, asy.ReluModel], Any],
+    models: Iterable[asy.ReluModel],
+    plan: dict[int, int] | None = None,
 ) -> Checks:
-    """If the whole is undecided, the undecided models are taken once to twice the last n."""
-    exact = run.pick(quick={10: 400, 70: 400, 500: 1200}, full={10: 3000, 100: 3000, 1000: 6000})
-    searched = run.pick(quick={30: 400, 300: 700}, full={30: 2000, 150: 2000, 750: 3000})
+    """If the whole is undecided, the undecided models are taken once to twice the last n.
+
+    The resolution is the finest that the replicates at the last n can reach alone, so the smaller
+    n, where the law has not arrived, are not pooled with it. The two rounds share the error rates.
+    A `plan`, as {n: replicates}, replaces the usual sizes.
+    """
+    exact = run.pick(quick={10: 400, 70: 400, 500: 1800}, full={10: 3000, 100: 3000, 1000: 7000})
+    searched = run.pick(quick={30: 400, 300: 1800}, full={30: 2000, 150: 2000, 750: 7000})
+    within = run.pick(quick=0.2, full=0.1)
 
     def check(model: asy.ReluModel, longer: bool = False) -> asy.LimitCheck:
-        reps = exact if model.dimension == 1 else searched
+        reps = plan or (exact if model.dimension == 1 else searched)
         reps = reps | ({2 * max(reps): reps[max(reps)]} if longer else {})
         samples = {n: run.shared(gains, model, n, count) for n, count in reps.items()}
-        return asy.compare_to_law(samples, law(run, model))
+        return asy.compare_to_law(samples, law(run, model), within=within, share=1 / 2)
 
     checks = {model: check(model) for model in models}
     if asy.Verdict.of_all(*(each.verdict for each in checks.values())) == "inconclusive":

@@ -17,10 +17,20 @@ def gain(n: int, rng: np.random.Generator, margin: float) -> np.ndarray:
 
 
 def simulate(run: asy.Run, margin: float) -> asy.Growth:
-    sizes = run.pick(quick=[30, 300, 3000, 30_000], full=[30, 300, 3000, 30_000, 300_000])
-    reps = run.pick(quick=[1200, 600, 600, 250], full=[8000, 4000, 4000, 2000, 500])
-    study = run.sweep(f"growth {margin}", partial(gain, margin=margin), sizes, reps)
-    return asy.fit_growth(study.samples())
+    """If that decides nothing, the study is taken once to a larger n.
+
+    Growth must be told from a mean that levels off, which needs more fits than ruling it out.
+    """
+    reps = run.pick(
+        quick={20: 4000, 150: 4000, 1200: 3000, 10_000: 2000},
+        full={30: 8000, 300: 8000, 3000: 6000, 30_000: 4000, 300_000: 1000},
+    )
+    trial, counts = partial(gain, margin=margin), [m // 4 if margin else m for m in reps.values()]
+    samples = dict(run.sweep(f"growth {margin}", trial, reps, counts).samples())
+    if (seen := asy.fit_growth(samples)).grows or seen.is_flat(HEURISTIC):
+        return seen
+    samples |= run.sweep(f"growth {margin}", trial, [5 * max(reps)], counts[-1]).samples()
+    return asy.fit_growth(samples)
 
 
 def growth(run: asy.Run, margin: float) -> asy.Growth:
@@ -41,12 +51,13 @@ def comparison(run: asy.Run) -> list[Block]:
         "mean gain",
     )
     rows = [
-        [f"{n:,}", f"{len(draws):,}", str(free.means[n]), str(kept.means[n])]
-        for n, draws in free.samples.items()
+        [label, f"{n:,}", f"{len(case.samples[n]):,}", str(mean)]
+        for label, case in cases.items()
+        for n, mean in case.means.items()
     ]
-    rows.append(["slope", "", str(free.slope), str(kept.slope)])
+    rows += [[label, "slope", "", str(case.slope)] for label, case in cases.items()]
     caption = f"Mean gain of the exact fit. {free.failed + kept.failed} fits failed."
-    return [Figure([plot]), Table(["n", "replicates", *cases], rows, caption)]
+    return [Figure([plot]), Table(["kink", "n", "replicates", "mean gain"], rows, caption)]
 
 
 def spikes(n: int, rng: np.random.Generator) -> dict[str, float]:

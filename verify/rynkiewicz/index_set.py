@@ -61,16 +61,20 @@ def membership(signed: bool) -> asy.Evidence:
 def check(run: asy.Run, signed: bool) -> asy.Evidence:
     """The exact argument and the simulation must agree."""
     exact = membership(signed)
-    [seen] = compare(run, partial(law, signed=signed), [MODEL]).values()
+    # A refutation needs sizes far apart, at all of which the law of the gain has settled.
+    plan = dict.fromkeys([30, 300, 3000], run.pick(quick=1800, full=7000))
+    [seen] = compare(run, partial(law, signed=signed), [MODEL], plan).values()
     gains = seen.samples[seen.sizes[-1]]
     fits, limit = asy.Estimate.mean(gains), asy.Estimate.mean(law(run, MODEL, signed))
-    missed = seen.gaps[-1].distance > seen.gaps[-1].floor()
-    if exact.verdict is asy.Verdict.REFUTED and missed:
+    if exact.verdict == seen.verdict == asy.Verdict.REFUTED:
         verdict, finding = asy.Verdict.REFUTED, "With μ ≥ 0 the set misses every concave direction"
     elif exact.verdict.holds and seen.verdict.holds:
-        verdict, finding = seen.verdict, "With μ of either sign the law matches exact fits"
+        verdict = seen.verdict
+        finding = (
+            f"With μ of either sign the law matches exact fits, to {seen.within:.0%} in variance"
+        )
     else:
-        verdict, finding = asy.Verdict.INCONCLUSIVE, "The algebra and the simulation disagree"
+        verdict, finding = asy.Verdict.INCONCLUSIVE, "The simulation does not confirm the algebra"
     return asy.Evidence(
         verdict,
         f"{finding}: the law has mean {limit}, the gain has mean {fits}, and the law's 5% test "

@@ -8,7 +8,7 @@ import asymptotics as asy
 from asymptotics.reporting import Cloud, Figure, Formula, Line, Plot, Table
 from asymptotics_papers.rynkiewicz.settings import DEFAULT
 
-PACE = "O(1/log(n))"  # a gap that shrinks more slowly than this is taken not to vanish
+WITHIN = 0.15  # of the gap at the first n: a gap of order n^(−1/2) falls to about half of this
 
 
 def trial(
@@ -34,7 +34,8 @@ def check(run: asy.Run, index_set: str) -> asy.Evidence:
         frame = study.frame.assign(gap=abs(study.frame["gain"] - study.frame[index_set]))
         rate = asy.fit_rate(frame["n"], frame["gap"])
         slopes[f"slope {model.name}"] = rate.estimate
-        verdicts.append(rate.compare(PACE).gap.below(0))
+        draws = {n: gap.to_numpy() for n, gap in frame.groupby("n")["gap"]}
+        verdicts.append(asy.compare_to_law(draws, 0, within=WITHIN).verdict)
         means = {n: asy.Estimate.mean(gap.dropna()) for n, gap in frame.groupby("n")["gap"]}
         gaps.append(asy.Estimate.points(list(means), means.values(), model.name, colour))
         last = frame[frame["n"] == max(means)]
@@ -42,7 +43,10 @@ def check(run: asy.Run, index_set: str) -> asy.Evidence:
         slope, failed = str(rate.estimate), str(len(study.failures))
         rows.append((model.name, verdicts[-1].badge, slope, str(means[max(means)]), failed))
     verdict = asy.Verdict.of_all(*verdicts)
-    finding = {"supported": "shrinks", "refuted": "does not vanish"}.get(verdict, "may not vanish")
+    finding = {
+        "supported": f"vanishes, to within {WITHIN:.0%} of its size at the first n",
+        "refuted": "does not vanish, even as slowly as 1/log n",
+    }.get(verdict, "may or may not vanish")
     plots = [
         Plot(gaps, "n", "mean |gain − supremum|", x_scale="log", y_scale="log"),
         Plot([Line([0, 12], [0, 12], "", None), *clouds], "supremum", "gain", "At the last n"),
@@ -73,9 +77,8 @@ claim = asy.Claim(
         "The two settings (c) of Theorem 2.4: $X$ is uniform on [0, 1], $f_0$ is 0 or "
         f"$(x - 1/2)_+$, the noise is normal with σ = {DEFAULT.sigma}, and one spare kink keeps "
         "from the edges and the true kink. Each sample gives both sides, in units of σ²: the left "
-        r"by exact least squares, and the right with the norms of the input law. The mean gap is "
-        r"taken to vanish if it falls faster than $1/\log n$, and not to if it falls more slowly, "
-        "by four standard errors either way."
+        r"by exact least squares, and the right with the norms of the input law. The gap must "
+        "tend to 0 in probability. Its size at the first n is its 90% quantile there."
     ),
     experiment=partial(check, index_set="whole"),
     control=asy.Control(

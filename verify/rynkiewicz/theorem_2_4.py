@@ -66,8 +66,8 @@ def described(design: Design) -> list[str | Block]:
                 "is a lower bound. A search that does not converge counts as failed.",
             ]
         ),
-        "An exact law exceeds the noise floor once in 1,000. If that leaves the claim undecided, "
-        "the undecided settings are taken once to twice the last n.",
+        "If the claim is left undecided, the undecided settings are taken once to twice the last "
+        "n. Each round spends half of the error rates.",
     ]
 
 

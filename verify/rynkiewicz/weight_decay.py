@@ -62,12 +62,13 @@ def experiment(run: asy.Run) -> asy.Evidence:
     growths = {column: asy.fit_growth(study.samples(column)) for column in study.columns}
     layers = [growth.points(label, i) for i, (label, growth) in enumerate(growths.items())]
     box = growths["all weights at most 1"]
+    rises = box.slope.above(0).holds
     caption = (
-        f"A fixed box lowers the curve{', but does not stop its growth' * box.grows}: inside it "
-        rf"the slope against $\log \log n$ is {box.slope}. {box.failed} fits failed."
+        f"A fixed box lowers the curve{', but it still rises' * rises}: inside it the slope "
+        rf"against $\log \log n$ is {box.slope}. {box.failed} fits failed."
     )
     figure = Figure([Plot(layers, "log log n", "mean gain")], caption)
-    return check(run, 1).adding(figure, slope_in_box=box.slope, grows_in_box=box.grows)
+    return check(run, 1).adding(figure, slope_in_box=box.slope, rises_in_box=rises)
 
 
 claim = asy.Claim(
