@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import inspect
 from pathlib import Path
 
 import nbformat
@@ -12,6 +13,11 @@ PUBLIC = {"asymptotics", "asymptotics.demos", "asymptotics.reporting"}
 COPIED = [*ROOT.glob("asymptotics/demos/lessons/[a-z]*.py"), *ROOT.glob("notebooks/**/*.ipynb")]
 
 
+def exported(module):
+    plain = [k for k, v in vars(module).items() if k[0] != "_" and not inspect.ismodule(v)]
+    return getattr(module, "__all__", plain)
+
+
 def private_imports(source):
     found = []
     for node in ast.walk(ast.parse(source)):
@@ -19,7 +25,7 @@ def private_imports(source):
             found += [alias.name for alias in node.names if alias.name not in PUBLIC]
         elif isinstance(node, ast.ImportFrom):
             module = "asymptotics." * bool(node.level) + (node.module or "")
-            public = importlib.import_module(module).__all__ if module in PUBLIC else ()
+            public = exported(importlib.import_module(module)) if module in PUBLIC else ()
             found += [f"{module}.{alias.name}" for alias in node.names if alias.name not in public]
     return [name for name in found if name.startswith("asymptotics")]
 

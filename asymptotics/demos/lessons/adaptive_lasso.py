@@ -18,7 +18,7 @@ class Settings:
     gamma: float = 1.0  # 0 is the plain Lasso
     correlation: float = 0.6  # of x₃ with each of x₁ and x₂, which are orthogonal
     penalty: sympy.Expr = asy.n ** sympy.Rational(-1, 4)
-    sizes: tuple[int, ...] = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
+    sizes: tuple[int, ...] = (10, 30, 100, 300, 1000, 10**4, 10**5, 10**6, 10**7)
     reps: int = 400
 
     def broken(self) -> list[str]:

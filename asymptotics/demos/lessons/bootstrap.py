@@ -18,8 +18,8 @@ LIMITS = {"mean": stats.norm(), "maximum": stats.expon()}  # of the real error, 
 class Settings:
     statistic: str = "mean"
     m: sympy.Expr = asy.n  # the size of a resample
-    sizes: tuple[int, ...] = (25, 100, 400)
-    reps: int = 2000
+    sizes: tuple[int, ...] = (50, 200, 800, 3200)
+    reps: int = 2500
 
     def broken(self) -> list[str]:
         if self.statistic not in LIMITS:

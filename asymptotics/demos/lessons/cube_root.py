@@ -13,8 +13,8 @@ from asymptotics.reporting import Formula, Line, Plot
 @dataclass(frozen=True)
 class Settings:
     power: float = 1.0  # E(Y | x) = 0.8·sign(x)·|x|^power
-    sizes: tuple[int, ...] = (50, 150, 500, 1500, 5000)
-    reps: int = 200
+    sizes: tuple[int, ...] = (20, 100, 500, 2500, 15_000, 100_000)
+    reps: int = 150
 
     def broken(self) -> list[str]:
         if self.power < 0:

@@ -15,8 +15,8 @@ from asymptotics.reporting import Formula, Line, Plot
 @dataclass(frozen=True)
 class Settings:
     margin: float = 0.1  # between the kink and the edges of the inputs
-    sizes: tuple[int, ...] = (30, 200, 1500)
-    reps: int = 750
+    sizes: tuple[int, ...] = (20, 100, 500, 2500)
+    reps: int = 4000
 
     def broken(self) -> list[str]:
         if not (self.margin == 0 or 0.01 <= self.margin < 0.5):
@@ -37,7 +37,7 @@ def experiment(s: Settings, seed: int) -> Slide:
         asy.fit_growth(sweep(partial(gain, kinks=k)).samples()) for k in (inside, asy.Kinks())
     )
     law = asy.extra_unit_law(asy.ReluNetwork.from_kinks(), stats.uniform(), inside, points=40)
-    limit = law.sample(10_000, np.random.default_rng(seed))
+    limit = law.sample(40_000, np.random.default_rng(seed))
     if s.margin:
         evidence = asy.compare_to_law(kept.samples, limit, name="the limit").evidence()
     else:  # no law to compare with: does the mean grow, while the kept one does not?

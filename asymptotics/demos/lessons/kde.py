@@ -19,7 +19,7 @@ class Settings:
     law: Any = field(default_factory=stats.norm)
     x: float = 0.0
     bandwidth: sympy.Expr = BEST
-    sizes: tuple[int, ...] = (100, 1000, 10**4, 10**5, 10**6, 10**7)
+    sizes: tuple[int, ...] = (10**4, 10**5, 10**6, 10**7, 10**8, 10**9, 10**10)
     reps: int = 300
 
     def broken(self) -> list[str]:

@@ -13,6 +13,7 @@ from asymptotics.demos import Demo, Slide, limit, probability_plot, values
 TRUTH = asy.TanhNetwork.from_nodes([(2, -1, 0.5, 1.5), (-1, 1.5, -0.5, -1.2)])
 MODEL = asy.TanhModel(TRUTH, noise=stats.norm(0, 0.5))
 HIDDEN = 5
+CHANCE, DISTANCE = 0.15, 0.25  # the resolutions that a few dozen fits can reach
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Settings:
     zeta: sympy.Expr = n ** sympy.Rational(-3, 8) / 20  # the penalty of the first step
     lam: sympy.Expr = 1 / (50 * sympy.log(n))  # and of the second
     sizes: tuple[int, ...] = (100, 1000, 4000)
-    reps: int = 20
+    reps: int = 25
 
     def broken(self) -> list[str]:
         met = {
@@ -39,7 +40,8 @@ def experiment(s: Settings, seed: int) -> Slide:
         (X, y), start = MODEL.sample(size, rng), int(rng.integers(2**31))
         first = asy.fit_group_lasso(X, y, HIDDEN, zeta[size], box=5, seed=start)
         second = asy.fit_adaptive_group_lasso(X, y, first.network, lam[size], gamma=2, box=5)
-        return {
+        distance = asy.distance_to_minimal(second.network, TRUTH)
+        return {"distance": distance if first.converged and second.converged else np.nan} | {
             step: fit.network.live if first.converged and fit.converged else np.nan
             for step, fit in {"group Lasso": first, "adaptive step": second}.items()
         }
@@ -47,9 +49,19 @@ def experiment(s: Settings, seed: int) -> Slide:
     study = asy.sweep(trial, s.sizes, s.reps, seed=seed)
     events = {
         step: {m: np.where(np.isnan(k), k, k == TRUTH.live) for m, k in study.samples(step).items()}
-        for step in study.columns
+        for step in ("group Lasso", "adaptive step")
     }
-    evidence = asy.tends_to_one(events["adaptive step"], "the true number of nodes")
+    evidence = asy.tends_to_one(events["adaptive step"], "the true number of nodes", within=CHANCE)
+    error = asy.compare_to_law(study.samples("distance"), 0, within=DISTANCE)
+    finding = {
+        "supported": f"vanishes, to within {DISTANCE:.0%} of its size at the first n",
+        "refuted": "does not vanish, even as slowly as 1/log n",
+    }.get(error.verdict, "may or may not vanish")
+    evidence = replace(
+        evidence,
+        verdict=asy.Verdict.of_all(evidence.verdict, error.verdict),
+        summary=f"The error in the weights {finding}. {evidence.summary}",
+    )
     title = f"Keeping exactly {TRUTH.live} nodes of {HIDDEN}"
     plot = replace(probability_plot(events), title=title)
     return Slide(evidence, [plot], f"Fits that did not converge: {len(study.failures)}.")
@@ -59,8 +71,8 @@ demo = Demo(
     title="Selecting the number of nodes",
     statement=[
         r"Fit too many tanh nodes $w_i$ with the penalty $\zeta \sum_i \|w_i\|$, to get "
-        r"$\hat{w}_i$. Fit again with $\lambda \sum_i \|w_i\| / \|\hat{w}_i\|^2$. With probability "
-        "tending to 1, exactly as many nodes survive as the truth needs."
+        r"$\hat{w}_i$. Fit again with $\lambda \sum_i \|w_i\| / \|\hat{w}_i\|^2$. This fit is "
+        "consistent, and with probability tending to 1 it keeps as many nodes as the truth needs."
     ],
     assumptions=[
         "ζ → 0 and ζ·√n / log n → ∞.",

@@ -14,7 +14,7 @@ from asymptotics.reporting import Formula
 @dataclass(frozen=True)
 class Settings:
     law: Any = field(default_factory=stats.uniform)
-    sizes: tuple[int, ...] = (30, 100, 300, 1000, 3000, 10_000)
+    sizes: tuple[int, ...] = (100, 1000, 10**4, 10**5, 10**6, 10**7, 10**8)
     reps: int = 300
 
     def endpoint(self) -> float:
