@@ -4,7 +4,6 @@ from scipy import stats
 
 import asymptotics as asy
 from asymptotics.convergence.laws import as_law
-from asymptotics.convergence.limits.tails import Tail, wrong_tail
 
 SIZES = [100, 1000, 10_000]
 HALF_CHI2 = asy.mixture((0.5, 0), (0.5, stats.chi2(1)))
@@ -12,6 +11,13 @@ HALF_CHI2 = asy.mixture((0.5, 0), (0.5, stats.chi2(1)))
 
 def standardised(n, rng):
     return (rng.gamma(n) - n) / np.sqrt(n)
+
+
+def draws(law, reps, seed=0):
+    rng = np.random.default_rng(seed)
+    if hasattr(law, "sample"):
+        return {n: law.sample(reps, rng=rng) for n in SIZES}
+    return {n: law.rvs(size=reps, random_state=rng) for n in SIZES}
 
 
 def on_a_boundary(n, rng):
@@ -26,12 +32,9 @@ def on_a_boundary(n, rng):
         (standardised, lambda size, rng: rng.normal(size=size), "supported", "arrived"),
         (standardised, lambda rng: rng.normal(), "supported", "arrived"),
         (standardised, stats.norm().rvs, "supported", "arrived"),
-        (standardised, stats.norm(scale=2), "refuted", "stalled"),
         (on_a_boundary, HALF_CHI2, "supported", "arrived"),
         (lambda n, rng: on_a_boundary(n, rng) + 1e-12, HALF_CHI2, "supported", "arrived"),
-        (on_a_boundary, stats.chi2(1), "refuted", "stalled"),
         (lambda n, rng: rng.binomial(n, 2 / n), stats.poisson(2), "supported", "arrived"),
-        (lambda n, rng: rng.normal() * n**0.2, stats.norm(), "refuted", "drifting"),
         (lambda n, rng: rng.normal() + 99 / n**0.25, stats.norm(), "inconclusive", "approaching"),
     ],
 )
@@ -40,10 +43,31 @@ def test_verdicts(statistic, law, verdict, trend):
     assert (check.verdict, check.trend) == (verdict, trend)
 
 
+@pytest.mark.parametrize(
+    ("statistic", "law", "trend"),
+    [
+        (lambda n, z: z, stats.norm(scale=2), "stalled"),
+        (lambda n, z: z.clip(0) ** 2, stats.chi2(1), "stalled"),
+        (lambda n, z: z * n**0.2, stats.norm(), "drifting"),
+    ],
+)
+def test_false_limits_are_refuted(statistic, law, trend):
+    """A settled statistic seems to be moving in a few studies of a hundred."""
+    rng = np.random.default_rng(0)
+    checks = [
+        asy.compare_to_law(
+            {n: statistic(n, (rng.gamma(n, size=2000) - n) / n**0.5) for n in SIZES}, law
+        )
+        for _ in range(20)
+    ]
+    assert not any(check.verdict.holds for check in checks)
+    assert [(check.verdict, check.trend) for check in checks].count(("refuted", trend)) >= 17
+
+
 def test_a_true_limit_survives_replicates_enough_for_a_ks_test_to_reject_it():
     rng = np.random.default_rng(0)
     samples = {n: (rng.gamma(n, size=200_000) - n) / np.sqrt(n) for n in (5, 25, 125)}
-    early = asy.compare_to_law({n: samples[n] for n in (5, 25)}, stats.norm())
+    early = asy.compare_to_law({n: samples[n] for n in (5, 25)}, stats.norm(), within=0.05)
     assert (early.verdict, early.trend) == ("inconclusive", "approaching") and early.tail
     check, test = asy.compare_to_law(samples, stats.norm()), stats.kstest(samples[125], "norm")
     assert test.pvalue < 1e-6 and check.distances[-1].value == pytest.approx(test.statistic)
@@ -51,50 +75,96 @@ def test_a_true_limit_survives_replicates_enough_for_a_ks_test_to_reject_it():
 
 
 @pytest.mark.parametrize("law", [stats.t(5), stats.norm(scale=1.2**0.5)])
-def test_a_law_with_wrong_tails_is_not_supported(law):
-    check = asy.check_limit(standardised, law, SIZES, reps=2000)
-    assert check.verdict == "inconclusive" and "the tails are wrong" in check.summary
-    assert "tails are wrong" in asy.judge_limits({"a": check}, "T", "it").summary
+def test_a_law_with_wrong_tails_is_not_supported_and_enough_replicates_refute_it(law):
+    few, many = (asy.compare_to_law(draws(stats.norm(), m), law) for m in (2000, 20_000))
+    assert not few.verdict.holds and many.verdict == "refuted" and many.tail
+    for summary in (many.summary, asy.judge_limits({"a": many}, "T", "it").summary):
+        assert "the variance of the statistic" in summary
 
 
 @pytest.mark.parametrize(
     ("law", "outlier", "where"),
     [
-        (stats.norm(), -9, "below −2.326"),
-        (stats.norm(), 9, "above 2.326"),
-        (stats.uniform(), 0, "below 0.01"),
-        (HALF_CHI2, 99, "above 5.412"),
+        (stats.norm(), -9, "outside [−1.96, 1.96]"),
+        (stats.norm(), 9, "outside [−1.96, 1.96]"),
+        (stats.uniform(), 0, "below 0.05"),
+        (HALF_CHI2, 99, "above 2.706"),
     ],
 )
 def test_a_few_outliers_in_one_tail_are_seen(law, outlier, where):
-    sample = as_law(law).quantile((np.arange(2000) + 0.5) / 2000)
+    sample = as_law(law).quantile((np.arange(4000) + 0.5) / 4000)
     assert asy.compare_to_law({100: sample}, law).verdict == "supported"
     sample[::40] = outlier
     check = asy.compare_to_law({100: sample}, law)
-    assert (check.verdict, check.trend) == ("inconclusive", "arrived") and where in check.summary
+    assert check.verdict == "inconclusive" and where in check.tail
 
 
-def test_a_tail_is_tested_as_scipy_would_and_allows_for_the_laws_own_draws():
-    sample = np.arange(1000) / 1000 + 0.0305
-    exact = Tail.of(sample, as_law(stats.uniform()), -np.inf, 0.95)
-    assert exact.p_value == pytest.approx(2 * stats.binomtest(80, 1000, 0.05, "greater").pvalue)
-    rng = np.random.default_rng(0)
-    tails = [wrong_tail(rng.normal(size=5000), as_law(rng.normal(size=300))) for _ in range(100)]
-    assert sum(tail is not None for tail in tails) <= 1
+def test_the_laws_own_draws_count_as_noise():
+    rng, samples = np.random.default_rng(0), draws(stats.norm(), 5000)
+    few = {asy.compare_to_law(samples, rng.normal(size=300)).verdict for _ in range(30)}
+    assert few == {"inconclusive"}
+    assert asy.compare_to_law(samples, rng.normal(size=100_000)).verdict == "supported"
 
 
 @pytest.mark.parametrize("nudge", [-1e-9, 0, 1e-9])
 def test_an_atom_may_fall_on_either_side_of_a_critical_value(nudge):
-    sample = np.random.default_rng(0).poisson(2, 20_000) + nudge
-    assert wrong_tail(sample, as_law(stats.poisson(2))) is None
+    samples = {n: x + nudge for n, x in draws(stats.poisson(2), 20_000).items()}
+    check = asy.compare_to_law(samples, stats.poisson(2))
+    assert check.verdict == "supported" and check.tail is None
 
 
-def test_a_refutation_gives_both_distances_and_its_error_rate():
-    check = asy.check_limit(standardised, stats.norm(scale=2), SIZES, reps=2000)
-    assert f"{check.distances[0]} at n = 100," in check.summary and "p < 0.0001" in check.summary
+@pytest.mark.parametrize(
+    ("law", "other"),
+    [
+        (stats.Binomial(n=10, p=0.3), stats.Binomial(n=10, p=0.35)),
+        (stats.yulesimon(3), stats.yulesimon(1.5)),
+        (stats.hypergeom(30, 12, 8), stats.hypergeom(30, 14, 8)),
+        (stats.zipf(2.5), stats.zipf(3.5)),
+        (stats.norminvgauss(1, 0.5), stats.norminvgauss(1, 0)),
+        (stats.Normal(mu=1, sigma=2), stats.Normal(mu=1, sigma=3)),
+        (stats.multivariate_t([0, 0], df=5), stats.multivariate_t([0, 0], 2 * np.eye(2), df=5)),
+    ],
+)
+def test_discrete_new_style_and_joint_laws(law, other):
+    assert asy.compare_to_law(draws(law, 4000), law).verdict == "supported"
+    assert asy.compare_to_law(draws(other, 4000), law).verdict == "refuted"
+
+
+def test_a_wrong_covariance_is_named():
+    def joint(covariance):
+        return stats.multivariate_normal(cov=[[1, covariance], [covariance, 20]])
+
+    def pair(n, rng, size):
+        return dict(zip("ab", joint(4).rvs(size, random_state=rng).T, strict=True))
+
+    right = asy.check_limit(pair, joint(4), SIZES, 4000, batch=4000)
+    wrong = asy.compare_to_law(draws(joint(4), 100_000), joint(3.6), names=["a", "b"])
+    assert (right.verdict, wrong.verdict) == ("supported", "refuted")
+    assert "the covariance of a and b is" in wrong.summary and "not 3.6" in wrong.summary
+    assert wrong.decision.value.value == pytest.approx(4, abs=0.1)
+
+
+def test_normal_coordinates_need_not_be_jointly_normal():
+    law, samples = stats.multivariate_normal([0, 0]), draws(stats.multivariate_normal([0, 0]), 4000)
+    crossed = {n: np.c_[x[:, 0], x[:, 0] * np.sign(x[:, 1])] for n, x in samples.items()}
+    assert asy.compare_to_law(samples, law).verdict == "supported"
+    assert asy.compare_to_law(crossed, law).verdict == "refuted"
+
+
+def test_a_refutation_says_what_is_true_instead_and_up_to_which_n():
+    check = asy.compare_to_law(draws(stats.norm(1.3), 4000), stats.norm(1))
+    assert check.verdict == "refuted" and check.decision.value.value == pytest.approx(1.3, abs=0.03)
     for summary in (check.summary, asy.judge_limits({"a": check}, "T", "it").summary):
-        assert "error rate of 0.2%" in summary
+        assert f"is {check.decision.value} from n = " in summary and "to 10,000, not 1" in summary
     assert check.distance_plot().y_limits[1] > 1.2 * max(d.high for d in check.distances)
+
+
+def test_support_states_its_resolution():
+    samples = draws(stats.norm(), 500)
+    assert "more replicates" in asy.compare_to_law(samples, stats.norm()).summary
+    coarse = asy.compare_to_law(samples, stats.norm(), within=0.3)
+    assert coarse.verdict == "supported"
+    assert "to within 30%" in coarse.summary and "10,000" in coarse.summary
 
 
 def test_a_law_that_is_still_changing_has_not_stalled():

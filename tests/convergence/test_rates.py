@@ -78,10 +78,13 @@ def test_seeds_shared_across_n_widen_the_interval_as_they_should():
 
 
 def test_coverage_size_and_power_on_simulated_studies():
-    rates = [asy.fit_rate(N, errors(seed), theory="n^-1/2") for seed in range(100)]
+    rates = [asy.fit_rate(N, errors(seed, reps=100), theory="n^-1/2") for seed in range(100)]
     assert 89 <= sum(rate.interval[0] < -0.5 < rate.interval[1] for rate in rates) <= 99
-    assert sum(rate.verdict == "supported" for rate in rates) >= 96
-    assert sum(rate.compare("n^-0.35").verdict == "refuted" for rate in rates) >= 90
+    assert sum(rate.verdict == "supported" for rate in rates) >= 90
+    assert not any(rate.verdict == "refuted" for rate in rates)
+    for wrong in ("n^-0.35", "n^-0.65"):
+        verdicts = [rate.compare(wrong).verdict for rate in rates]
+        assert verdicts.count("refuted") >= 90 and verdicts.count("supported") <= 2
     assert sum(bool(rate.warnings) for rate in rates) <= 1
 
 
@@ -106,7 +109,7 @@ def test_true_theorems_survive_their_lower_order_terms(count):
     rate = asy.fit_rate(n, kde_mise(n), theory="n^-4/5")
     assert rate.slope == pytest.approx(-0.74, abs=0.005)
     assert rate.verdict == ("supported" if count >= 5 else "inconclusive")
-    assert count == 3 or rate.compare("n^-1/2").verdict == "refuted"
+    assert rate.compare("n^-1/2").verdict == ("refuted" if count >= 5 else "inconclusive")
     assert asy.fit_rate(n, n**-0.24995, theory="n^-1/4").verdict == "supported"
     assert asy.fit_rate(n, n**-0.5 + 30 / n, theory="n^-1/2").verdict != "refuted"
 
@@ -117,6 +120,12 @@ def test_the_limiting_slope_sees_past_a_transient_and_a_plateau_refutes_a_bound(
     plateau = asy.fit_rate(n, 0.01 + 100 / n**1.5, theory="O(n^-1/4)")
     assert plateau.slope < -0.4 and plateau.verdict == "refuted"
     assert "cut-off" in plateau.warnings[0]
+
+
+def test_a_faster_rate_is_never_supported_and_is_refuted_once_no_transient_can_explain_it():
+    n = np.geomspace(100, 1e8, len(N))
+    assert asy.fit_rate(N, errors(0, -1, 100), theory="n^-1/2").verdict != "supported"
+    assert asy.fit_rate(n, errors(0, 0, 100) / n[:, None], theory="n^-1/2").verdict == "refuted"
 
 
 def test_a_gap_that_is_closing_ever_faster_refutes_nothing():
@@ -154,7 +163,7 @@ def test_one_run_followed_along_n_gets_no_verdict():
 
 
 def test_groups_are_never_pooled_unasked():
-    frame = pd.concat([long(errors()).assign(method="a"), long(errors(1, -1)).assign(method="b")])
+    frame = pd.concat([long(errors()).assign(method="a"), long(errors(1, -0.1)).assign(method="b")])
     for table in (frame, frame.drop(columns="rep")):
         with pytest.raises(asy.InputError, match="--by method"):
             asy.fit_rate(table)
