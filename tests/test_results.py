@@ -54,6 +54,7 @@ MAKERS = {
     "LimitCheck": lambda: asy.compare_to_law(DRAWS, stats.norm()),
     "Mark": lambda: self_check(1, bool, ""),
     "MultistartFit": lambda: asy.fit_relu_multistart(x, y, starts=2),
+    "Probe": lambda: asy.probe("E[x] = 1", {"n": SIZES.repeat(20), "x": x}),
     "Rate": lambda: asy.fit_rate(SIZES, 1 / SIZES, theory="1/n"),
     "Rates": lambda: asy.fit_rates({"n": SIZES, "a": 1 / SIZES, "b": SIZES}, error=["a", "b"]),
     "ReluFit": lambda: asy.fit_relu(x, y),

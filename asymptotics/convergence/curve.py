@@ -64,7 +64,7 @@ class Curve:
         return replace(self, y=self.y - values)
 
     def over(self, units: Array) -> "Curve":
-        noise = {"shared": self.shared / units, "own": self.own / units**2}
+        noise: dict[str, Any] = {"shared": self.shared / units, "own": self.own / units**2}
         return replace(self, y=self.y / units, scatter=self.scatter / units**2, **noise)
 
     @cached_property

@@ -66,7 +66,7 @@ def _of_scipy(law: Any) -> Law:
     inverse, name = getattr(law, "ppf", getattr(law, "icdf", None)), law_name(law, support=False)
     family = getattr(law, "dist", law)
     lattice = "Discrete" in str(type(family).__mro__) or "rv_discrete" in str(type(family).__mro__)
-    if not lattice or hasattr(family, "xk"):
+    if not (lattice and inverse) or hasattr(family, "xk"):
         return Law(law.cdf, name=name, inverse=inverse)
     offset, top = float(law.median()) % 1, float(inverse(1 - LEVELS[0] / 100))
 

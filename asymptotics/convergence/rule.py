@@ -117,7 +117,7 @@ class Gap:
         early, late = curve.mean_weights(start, half), curve.mean_weights(half)
         slowest = 1 / np.log(curve.n + 1)
         lag = curve.contrast(late - early * (late @ slowest) / (early @ slowest))
-        return np.sign(late @ curve.y) * lag.value > lag.radius(1 - tail) + 2 * self.slack
+        return bool(np.sign(late @ curve.y) * lag.value > lag.radius(1 - tail) + 2 * self.slack)
 
     def excess(self, low: float, high: float) -> tuple[float, float]:
         """The least and the most by which a gap in [low, high] breaks the statement."""
@@ -173,7 +173,7 @@ def decide(gaps: Sequence[Gap], share: float = 1.0) -> Decision:
     for gap in gaps:
         if gap.veto:
             return _decision(Verdict.INCONCLUSIVE, gap, 0, share, gap.veto, "validity")
-    refutations = [found for gap in gaps if (found := _refutation(gap, share, len(gaps)))]
+    refutations = [one for gap in gaps if (one := _refutation(gap, share, len(gaps)))]
     if refutations:
         return refutations[0]
     found = [_support(gap, share, len(gaps)) for gap in gaps]

@@ -53,8 +53,10 @@ def joint_gaps(samples: Samples, law: JointLaw, within: float, names: Sequence[s
     sd, along = np.sqrt(np.diag(law.covariance)), list[Gap]()
     axes = np.linalg.eigh(law.covariance / np.outer(sd, sd))[1].T / sd
     for w in (*np.eye(len(sd)), *(axes / np.abs(axes).max(axis=1, keepdims=True))):
-        terms = [f"{c:+.2g}·{name}" for c, name in zip(w, names, strict=True) if c]
-        label = " ".join(terms).lstrip("+").removeprefix("1·")
+        terms = [
+            f"{'−+'[int(c > 0)]} {abs(c):.2g}·{name}" for c, name in zip(w, names, strict=True) if c
+        ]
+        label = " ".join(terms).replace(" 1·", " ").removeprefix("+ ")
         projected = {n: x @ w for n, x in samples.items()}
         along += law_gaps(projected, law.along(w), within, label)
     whole = {n: x[~np.isnan(x).any(axis=1)] - law.mean for n, x in samples.items()}

@@ -26,7 +26,8 @@ STREAMING = 64  # times as many, for a trial that uses its random numbers as it 
 SLOWEST = 0.25  # seconds for a pilot call, which stops a trial whose work draws no random numbers
 PILOT = 4  # replicates in a vectorised pilot call
 CHUNK = 2_000_000  # random numbers in one call, to bound its memory
-WHOLE = 3840  # draws at one n that are kept whole, for their spread, tails and shape
+FEWEST, WHOLE = 60, 3840  # draws at one n that are kept whole, for their spread, tails and shape
+MOST_WHOLE = 61_440  # for convergence in probability, which has no totals
 BLOCK_WORK, LEAST_BLOCK, LARGEST_BLOCK = 20_000_000, 1000, 500_000
 MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645  # of numpy's PCG64
 
@@ -184,12 +185,17 @@ class Source:
         if study.frame["streams"].iloc[0]:
             self.sampler = replace(self.sampler, chunk=CHUNK * STREAMING)
 
+    def _whole(self, count: int) -> int:
+        """One of a few numbers, so that a round's sizes can share a sweep."""
+        rounded = FEWEST * 4 ** max(math.ceil(math.log(max(count, 1) / FEWEST, 4) - 1e-9), 0)
+        return min(rounded, MOST_WHOLE if self.case.in_probability else WHOLE)
+
     def work(self, design: Mapping[int, int], per_row: float = PER_ROW) -> float:
         """Of bringing the draws at each n up to the design's."""
         total = 0.0
         for n, count in design.items():
             have = self.draws.get(n, Draws())
-            rows = max((count if self.case.in_probability else min(count, WHOLE)) - have.whole, 0)
+            rows = max(self._whole(count) - have.whole, 0)
             total += max(count - have.count, 0) * self.costs[n] + rows * per_row
         return total
 
@@ -199,10 +205,10 @@ class Source:
         for n, count in design.items():
             have = self.draws.get(n, Draws())
             wanted = count - have.count
-            rows = wanted if self.case.in_probability else min(wanted, WHOLE - have.whole)
+            rows = self._whole(count) - have.whole
             if rows > 0:
                 whole[n] = rows
-            if (rest := wanted - max(rows, 0)) >= LEAST_BLOCK:
+            if (rest := wanted - max(rows, 0)) >= LEAST_BLOCK and not self.case.in_probability:
                 most = np.clip(
                     max(BLOCK_WORK, self.sampler.chunk) / self.costs[n], LEAST_BLOCK, LARGEST_BLOCK
                 )

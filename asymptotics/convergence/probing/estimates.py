@@ -48,7 +48,7 @@ def left_side(statement: Statement, values: Values) -> Left:
         functionals = {"q": Functional("quantile", (distance, Term("number", text=str(TYPICAL))))}
         outer = Term("name", text="q")
     parts = {name: [column(x, values) for x in f.parts] for name, f in functionals.items()}
-    failed = np.isnan([x for each in parts.values() for x in each]).any(axis=0)
+    failed = np.asarray(np.isnan([x for each in parts.values() for x in each]).any(axis=0))
     if failed.all():
         return Left(np.nan, np.zeros(0), [], len(failed))
     with np.errstate(all="ignore"):

@@ -10,15 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from asymptotics.convergence.probing.drawing import WHOLE, Source
+from asymptotics.convergence.probing.drawing import FEWEST, WHOLE, Source
 from asymptotics.convergence.probing.reduction import Case, Draws
 from asymptotics.convergence.rule import Decision, Gap, decide, support_margin
 from asymptotics.convergence.slopes import SlopeGap
 from asymptotics.verdicts.verdict import Verdict
 
 FIRST_WORK, GROWTH = 6_000_000, 3  # random numbers in the first round, and their ratio in the next
-FEWEST = 60  # replicates at an n that is only looked at; four times as many, if they are vectorised
-LOOKING = 0.25  # the share of a round's work for that
+LOOKING = 0.25  # the share of a round's work for sizes that are only looked at
 LEAST_SPAN = 30  # the ratio of sizes that a verdict on a limit rests on, unless the user lists them
 DECISIVE = 3  # the largest sizes, whose cost says whether a design is within reach
 LOWER = 4  # the smaller sizes, which show the trend, get this many times fewer replicates
