@@ -21,6 +21,7 @@ FALSE_DOUBT = 0.04  # the chance of withholding support from an exact statement,
 FALSE_MOVEMENT = 0.01  # the chance of taking one settled quantity for one that is still changing
 CLOSING = 0.1  # a gap that is not 0 must be closing at this level, to be supported
 MISSED_SUPPORT = 0.005  # sizes are pooled until an exact statement would fail as seldom as this
+NEARLY = 1.1  # a later window is preferred if its error is within this factor of the least
 NEGLIGIBLE = 0.1  # of the resolution: enough replicates find so small a gap in any true statement
 SETTLED = 0.15  # a gap that closes by less than this share over a window has settled
 TRIFLE = 0.03  # of a distance, a mass or an exponent: a smaller change is no sign of a limit
@@ -101,9 +102,13 @@ class Gap:
         starts = np.flatnonzero(LEAST_SPAN * self.curve.n <= self.curve.n[-1])
         return sorted({*starts[:1], *starts[len(starts) // 2 :][:1], *starts[-1:]}, reverse=True)
 
+    def late(self, start: int) -> int:
+        """Where the later half of a window starts. A transient must not carry a refutation."""
+        return (start + len(self.curve.n)) // 2
+
     def closing(self, start: int) -> tuple[Contrast, Contrast]:
         """The gap early in the window less the gap late in it; and the early gap."""
-        half = (start + len(self.curve.n)) // 2
+        half = self.late(start)
         early, late = self.curve.mean_weights(start, half), self.curve.mean_weights(half)
         return self.curve.contrast(early - late), self.curve.contrast(early)
 
@@ -117,7 +122,12 @@ class Gap:
         early, late = curve.mean_weights(start, half), curve.mean_weights(half)
         slowest = 1 / np.log(curve.n + 1)
         lag = curve.contrast(late - early * (late @ slowest) / (early @ slowest))
-        return bool(np.sign(late @ curve.y) * lag.value > lag.radius(1 - tail) + 2 * self.slack)
+        side = np.sign(late @ curve.y)
+        lags = side * lag.value > lag.radius(1 - tail) + 2 * self.slack
+        # A gap that has crossed 0 may be on its way back, unless it has also grown.
+        return bool(
+            lags and (side * (early @ curve.y) > 0 or abs(late @ curve.y) > abs(early @ curve.y))
+        )
 
     def excess(self, low: float, high: float) -> tuple[float, float]:
         """The least and the most by which a gap in [low, high] breaks the statement."""
@@ -156,7 +166,7 @@ class Decision:
         """For a gap between a number and its limit."""
         seen, target = (
             f"{self.gap.name} is {self.value} {self.sizes}",
-            f"{self.gap.target:.4g}".replace("-", "−"),
+            f"{self.gap.target:z.4g}".replace("-", "−"),
         )
         side = ("", "at most ", "at least ")[self.gap.bound]
         if self.verdict is Verdict.REFUTED:
@@ -190,9 +200,10 @@ def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
     windows = [] if gap.obstacle else [0] if gap.exact else gap.settled_windows()
     for start in windows:
         tail = share * FALSE_REFUTATION / (count * len(windows))
-        off = gap.excess(*gap.interval(start, tail))[0] > gap.negligible * gap.resolution
+        late, least = gap.late(start), gap.negligible * gap.resolution
+        off = all(gap.excess(*gap.interval(k, tail))[0] > least for k in {start, late})
         if off and (gap.exact or (not _unsettled(gap, start) and gap.persists(start, tail))):
-            return _decision(Verdict.REFUTED, gap, start, share)
+            return _decision(Verdict.REFUTED, gap, late, share)
     return None
 
 
@@ -219,8 +230,8 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
 
     if not (windows := gap.close_windows()):
         return inconclusive(0, "deciding needs a wider range of n", "sizes")
-    precise = [k for k in windows if support_margin(share) * gap.design_error(k) <= gap.resolution]
-    start = precise[0] if precise else windows[-1]
+    enough = max(gap.resolution / support_margin(share), NEARLY * gap.design_error(windows[-1]))
+    start = next((k for k in windows if gap.design_error(k) <= enough), windows[-1])
     most = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
     off = any(
         gap.excess(c.value, c.value)[0] > max(c.radius(1 - tail), gap.negligible * gap.resolution)

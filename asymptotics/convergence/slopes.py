@@ -84,6 +84,10 @@ class SlopeGap(Gap):
         starts = dict.fromkeys([min(self.curve.middle, max(len(n) - 3, 0)), 0])
         return [k for k in starts if LEAST_SPAN * n[k] <= n[-1] and len(n) - k >= 3]
 
+    def late(self, start: int) -> int:
+        """`persists` fits the window's shape, so it need not be halved."""
+        return start
+
     def closing(self, start: int) -> tuple[Contrast, Contrast]:
         curve = self.curve
         half = int(

@@ -224,18 +224,20 @@ class Source:
             check_time()
             seed, left = seeds.derive(self.seed, f"{label}/{name}"), deadline - time.monotonic()
             limit: dict[str, Any] = {"timeout": left + 0.01} if left < math.inf else {}
-            study = sweep(
-                trial,
-                [*reps],
-                [*reps.values()],
-                seed=seed,
-                batch=batch,
-                progress=check_time,
-                retry=True,
-                **limit,
-                **self.options,
-            )
-            check_time()
+            try:
+                study = sweep(
+                    trial,
+                    [*reps],
+                    [*reps.values()],
+                    seed=seed,
+                    batch=batch,
+                    progress=check_time,
+                    retry=True,
+                    **limit,
+                    **self.options,
+                )
+            finally:  # calls that were stopped at the deadline are no fault of the trial
+                check_time()
             return study
 
         studies = []

@@ -20,7 +20,7 @@ FIRST_WORK, GROWTH = 6_000_000, 3  # random numbers in the first round, and thei
 LOOKING = 0.25  # the share of a round's work for sizes that are only looked at
 LEAST_SPAN = 30  # the ratio of sizes that a verdict on a limit rests on, unless the user lists them
 DECISIVE = 3  # the largest sizes, whose cost says whether a design is within reach
-LOWER = 4  # the smaller sizes, which show the trend, get this many times fewer replicates
+LOWER = 4  # the smaller sizes, which show the trend, get at least so many times fewer
 CONTRADICTION = 0.001  # the level at which a larger n overrules what the precise ones show
 HALF_SPENT = 6  # rounds that take half of the error rates; the rest share the other half
 
@@ -124,7 +124,9 @@ def _design(gaps: list[Gap], sizes: list[int], spent: float) -> dict[int, int]:
         else:
             continue
         for n in upper if gap.exact else sizes:
-            design[n] = max(design[n], min(count if n in upper else count / LOWER, 1e15))
+            design[n] = max(
+                design[n], min(count if n in upper else count / max(LOWER, len(sizes) / 2), 1e15)
+            )
     return {n: math.ceil(count) for n, count in design.items()}
 
 
