@@ -54,7 +54,7 @@ def test_a_scipy_law_is_a_change():
         ("delta-method", {"g": "cos(x)"}),
         ("delta-method", {"g": "1/x", "mean": 2e6}),
         ("delta-method", {"g": "exp(x)", "mean": -28}),
-        ("bootstrap-maximum", {"m": "sqrt(n)", "sizes": [500, 5000, 50_000]}),
+        ("bootstrap-maximum", {"m": "sqrt(n)", "sizes": [200, 2000, 50_000], "reps": 7000}),
         ("kde-kink", {"x": 1}),
         ("hodges", {"theta": 0.5}),
         ("lasso", {"correlation": 0.3}),

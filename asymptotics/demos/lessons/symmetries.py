@@ -61,6 +61,6 @@ demo = Demo(
     ],
     settings=Settings(),
     experiment=experiment,
-    failures={"symmetries-ignored": {"align": "false", "reps": "10"}},
+    failures={"symmetries-ignored": {"align": "false", "reps": "30"}},
     largest_n=10**6,
 )
