@@ -15,13 +15,13 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first", type=int, default=1000, help="the first seed")
     options = parser.parse_args()
-    print("| Demo |", " | ".join(VERDICTS), "| broken assumption named | CPU seconds a run |")
+    print("| Demo |", " | ".join(VERDICTS), "| broken assumption named | seconds a run |")
     print("|---|---|---|---|---|---|")
     for name in options.names or catalogue():
-        seen, start = Counter(), time.process_time()
+        seen, start = Counter(), time.perf_counter()
         for seed in range(options.first, options.first + options.seeds):
             result = asy.demo(name, seed=seed)
             seen.update({result.verdict: 1, "named": int(bool(result.broken))})
         counts = " | ".join(str(seen[key]) for key in (*VERDICTS, "named"))
-        seconds = (time.process_time() - start) / options.seeds
+        seconds = (time.perf_counter() - start) / options.seeds
         print(f"| `{name}` | {counts} | {seconds:.2f} |", flush=True)

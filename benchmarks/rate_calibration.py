@@ -1,4 +1,4 @@
-"""Coverage, false refutations and power of `fit_rate`: 30 replicates at 8 sizes, 10² to 10⁵."""
+"""Coverage of `fit_rate`'s interval, and its warnings: 30 replicates at 8 sizes, 10² to 10⁵."""
 
 import argparse
 
@@ -27,29 +27,18 @@ NOISES = {
 
 def study(noise, rng):
     errors = noise(rng) / np.sqrt(N)[:, None]
-    rate = asy.fit_rate(N, errors, theory="n^-1/2", candidates=())
-    wrong = rate.compare(f"n^{rng.choice([-0.35, -0.65])}").verdict
+    rate = asy.fit_rate(N, errors, candidates=())
     low, high = rate.interval
-    verdicts = [rate.verdict == "refuted", rate.verdict == "supported"]
-    return (
-        low <= -0.5 <= high,
-        *verdicts,
-        wrong == "refuted",
-        wrong == "supported",
-        bool(rate.warnings),
-    )
+    return low <= -0.5 <= high, bool(rate.warnings)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--studies", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
-    print(
-        "| Errors | Interval covers | True rate refuted | True rate supported "
-        "| Wrong by 0.15: refuted | Wrong by 0.15: supported | Any warning |\n" + "|---" * 7 + "|"
-    )
+    print("| Errors | Interval covers | Any warning |\n|---|---|---|")
     for name, noise in NOISES.items():
         shares = np.mean([study(noise, rng) for _ in range(options.studies)], axis=0)
         errors = np.sqrt(shares * (1 - shares) / options.studies)
