@@ -28,6 +28,10 @@ def noise(draw):
     return lambda n, rng, m: draw(rng, m) / n**0.5
 
 
+def noise_and(factor):
+    return lambda n, rng, m: factor(n) * abs(rng.normal(size=m)) / n**0.5
+
+
 def shifted(bias):
     return lambda n, rng, m: abs(rng.normal(size=m) / n**0.5 + bias(n))
 
@@ -81,6 +85,14 @@ ROWS = {
             200,
             "n^-1/2",
         ),
+    ),
+    "rate: a transient that falls exponentially": (
+        "refuted",
+        rate(noise_and(lambda n: 1 + 30 * np.exp(-n / 300)), THREE_DECADES, 100, "n^-1/2"),
+    ),
+    "rate: a hump at middling n": (
+        "refuted",
+        rate(noise_and(lambda n: 1 + n / 50 * np.exp(-n / 1000)), THREE_DECADES, 100, "n^-1/2"),
     ),
     "rate: SGD's last iterate": ("refuted", rate(squared_last, TWO_DECADES, 100, "n^-2/3")),
     "rate: the same, as O(1/n)": ("supported", rate(squared_last, TWO_DECADES, 100, "O(1/n)")),

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.curve import Contrast, Curve
-from asymptotics.convergence.rule import LEAST_SPAN, SETTLED, Gap
+from asymptotics.convergence.rule import FALSE_MOVEMENT, LEAST_SPAN, SETTLED, Gap
 
 WIDE = 8  # the least ratio of sizes over which a slope can be supported
 LOG_FACTOR_DECADES = 4  # over so many, and as many from n = 1, a log factor outlasts any n^(−δ)
@@ -107,7 +107,11 @@ class SlopeGap(Gap):
 
     def persists(self, start: int, tail: float) -> bool:
         """By the likelihood ratio of a free slope to none, each with its best lower-order term."""
-        curve = self.curve.only(slice(start, None))
+        curve, whole = self.curve.only(slice(start, None)), self.pooled(start).value
+        for share in (1 / 2, 1 / 4):  # a transient of another shape leaves the last sizes level
+            last = curve.contrast(curve.slope_weights(curve.start_of_last(share)))
+            if abs(whole) / 2 - np.sign(whole) * last.value > last.radius(1 - FALSE_MOVEMENT):
+                return False
         rest, line = whitened(curve, lambda n: self.terms(n, curve.y))
         slopes = rest @ line / (line @ line)
         free = np.sum((rest - slopes[:, None] * line) ** 2, axis=1)
