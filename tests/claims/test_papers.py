@@ -68,7 +68,7 @@ def never_exact(monkeypatch, size):
         return {f"{step} {k}": v for step in two_step_checks.STEPS for k, v in found.items()}
 
     fits = asy.sweep(trial, 10 ** np.arange(2, 6), 60, jobs=1)
-    monkeypatch.setattr(two_step_checks, "study", lambda run, design: fits)
+    monkeypatch.setattr(two_step_checks, "study", lambda *_: fits)
 
 
 def test_a_lawful_design_that_only_delays_the_limit_refutes_nothing(monkeypatch):

@@ -78,7 +78,7 @@ class Design:
             f"We fit $H = {self.hidden}$ nodes in the box $W = {self.box:g}$ with "
             rf"$\zeta_n = {formula_latex(self.zeta)}$, $\lambda_n = {formula_latex(self.lam)}$ "
             rf"and $\gamma = {self.gamma:g}$. The search never sees the truth. Theorems 3.4 to 3.7 "
-            "and the conjecture share these fits."
+            "and the conjecture share these fits. An undecided rate is tried on twice as many."
         )
 
 

@@ -37,10 +37,18 @@ def rate(fits: asy.Study, step: str, theory: str | None = None) -> asy.Rate:
 
 
 def check_rate(
-    run: asy.Run, design: Design, step: str, order: Expr, beside: Mapping[str, Expr]
+    run: asy.Run,
+    design: Design,
+    step: str,
+    order: Expr,
+    beside: Mapping[str, Expr],
+    factor: int = 1,
 ) -> asy.Evidence:
-    """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too."""
-    fits = study(run, design)
+    """Is the distance O(order)? The rates `beside` it are drawn, and judged as bounds too.
+
+    If that decides nothing, the study is taken once to twice the replicates.
+    """
+    fits = study(run, design, factor)
     fitted = rate(fits, step, f"O({order})")
     evidence = asy.judge_rate(
         fitted,
@@ -51,6 +59,8 @@ def check_rate(
     if evidence.verdict == "inconclusive" and limit(order, asy.n, oo) == 0:
         lead = f"The {STEPS[step]} estimate's error has log-log slope {fitted.estimate}"
         evidence = must_vanish(evidence, lead, fits.samples(f"{step} distance"), "distance")
+    if evidence.verdict == "inconclusive" and factor == 1:
+        return check_rate(run, design, step, order, beside, factor=2)
     return audited(evidence, fits, design, step).together_with(
         {name: check_rate(run, other, step, order, {}) for name, other in others(run, design)}
     )

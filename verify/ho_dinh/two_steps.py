@@ -51,12 +51,12 @@ def surplus(design: Design, network: asy.TanhNetwork, X: np.ndarray, y: np.ndarr
     return max(float(fall), 0) / design.noise.var()
 
 
-def study(run: asy.Run, design: Design) -> asy.Study:
-    """The fits for a design, made once for all the claims."""
-    return run.shared(simulate, Design(**vars(design)))
+def study(run: asy.Run, design: Design, factor: int = 1) -> asy.Study:
+    """The fits for a design, made once for all the claims, with `factor` times the replicates."""
+    return run.shared(simulate, Design(**vars(design)), factor)
 
 
-def simulate(run: asy.Run, design: Design) -> asy.Study:
+def simulate(run: asy.Run, design: Design, factor: int) -> asy.Study:
     """The controls fail so plainly that they need fewer fits."""
     sizes = run.pick(quick=250 * 3 ** np.arange(7), full=250 * 3 ** np.arange(8))
     reps = run.pick(quick=21, full=60 if design == DESIGN else 30)
@@ -64,4 +64,4 @@ def simulate(run: asy.Run, design: Design) -> asy.Study:
         sizes, reps = sizes[:7], max(reps // 3, 8)
     if design == VANISHING:
         sizes, reps = np.array([100, 1000, 10_000]), 24
-    return run.sweep("two steps", partial(trial, design), sizes, reps)
+    return run.sweep("two steps", partial(trial, design), sizes, factor * reps)

@@ -57,10 +57,12 @@ def experiment(s: Settings, seed: int) -> Slide:
         "supported": f"vanishes, to within {DISTANCE:.0%} of its size at the first n",
         "refuted": "does not vanish, even as slowly as 1/log n",
     }.get(error.verdict, "may or may not vanish")
+    chance = f"The true number of nodes has chance {evidence.numbers['probability']}."
+    chance = chance if error.verdict == "refuted" else evidence.summary
     evidence = replace(
         evidence,
         verdict=asy.Verdict.of_all(evidence.verdict, error.verdict),
-        summary=f"The error in the weights {finding}. {evidence.summary}",
+        summary=f"The error in the weights {finding}. {chance}",
     )
     title = f"Keeping exactly {TRUTH.live} nodes of {HIDDEN}"
     plot = replace(probability_plot(events), title=title)
