@@ -12,10 +12,10 @@ from asymptotics.verdicts.estimate import Estimate
 from asymptotics.verdicts.verdict import Verdict
 
 LEGEND = (
-    "Proved: every algebraic step was checked exactly. Supported: a test with the power to refute "
-    "the claim did not. Refuted: there is an exact witness, or a rejection at a small, stated "
-    "error rate. A verdict stands only if the claim's control, a nearby statement of the opposite "
-    "truth, gets the opposite verdict from the same code. Brackets hold 95% Monte Carlo "
+    "Proved: every algebraic step was checked exactly. Supported: it was shown to hold to a "
+    "stated resolution, or survived a search. Refuted: there is an exact witness, or a gap "
+    "that has settled. A verdict stands only if the claim's control, a nearby statement of the "
+    "opposite truth, gets the opposite verdict from the same code. Brackets hold 95% Monte Carlo "
     "intervals, unless a caption says otherwise."
 )
 ARROWS = (

@@ -9,11 +9,12 @@ from scipy.special import betaincinv
 
 from asymptotics.arrays import Array
 from asymptotics.convergence.curve import Curve
-from asymptotics.convergence.rule import Gap
+from asymptotics.convergence.rule import Gap, Watched
 
 # A chance within this share of the far end from its limit could be rising unseen, as a test's power
 # does from its size, unless it has stayed there over so many decades of n.
 SATURATED, PATIENT_DECADES = 0.2, 6
+ODDS = 0.15  # a larger change in the log odds, towards the limit, shows that it has not settled
 
 
 def mean_gap(
@@ -51,7 +52,20 @@ class ProportionGap(Gap):
         n, hits, failed, counts = tallies.astype(float)
         chances, shrunk = hits / np.maximum(counts - failed, 1), (hits + 1) / (counts + 2)
         curve = Curve.independent(n, chances - target, shrunk * (1 - shrunk) / counts, counts)
-        gap = cls(name, curve, resolution, target=target, hits=hits, failed=failed)
+        odds = np.log(shrunk / (1 - shrunk)) * (-1 if chances[-1] < target else 1)
+        noise = 1 / (counts * shrunk * (1 - shrunk))
+        watched = [Watched(Curve.independent(n, odds, noise, counts), "it is still closing", ODDS)]
+        slack = float(failed[-1] / counts[-1])
+        gap = cls(
+            name,
+            curve,
+            resolution,
+            slack=slack,
+            watched=watched,
+            target=target,
+            hits=hits,
+            failed=failed,
+        )
         room = target if chances[-1] < target else 1 - target
         brief = curve.n[-1] < 10**PATIENT_DECADES * curve.n[0]
         if brief and room > 0.5 and abs(curve.y[-1]) > (1 - SATURATED) * room:

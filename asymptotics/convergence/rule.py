@@ -129,6 +129,18 @@ class Gap:
             lags and (side * (early @ curve.y) > 0 or abs(late @ curve.y) > abs(early @ curve.y))
         )
 
+    def passes_through(self) -> bool:
+        """It is still moving, and would end beyond its resolution if that slowed as n^(−1/2)."""
+        curve = self.curve
+        late = int(np.searchsorted(curve.n, curve.n[-1] / 2))
+        if late == 0:
+            return False
+        before, last = curve.mean_weights(late - 1, late), curve.mean_weights(late)
+        pace = curve.n**-0.5
+        limit = curve.contrast(last + (last - before) * (last @ pace) / ((before - last) @ pace))
+        radius = limit.radius(1 - FALSE_DOUBT)
+        return self.excess(limit.value - radius, limit.value + radius)[0] > self.resolution
+
     def excess(self, low: float, high: float) -> tuple[float, float]:
         """The least and the most by which a gap in [low, high] breaks the statement."""
         if self.bound:
@@ -164,13 +176,15 @@ class Decision:
     @property
     def finding(self) -> str:
         """For a gap between a number and its limit."""
+        if self.gap.veto:
+            return f"nothing can be said of {self.gap.name.rstrip(',')}: {self.reason}"
         seen, target = (
             f"{self.gap.name} is {self.value} {self.sizes}",
             f"{self.gap.target:z.4g}".replace("-", "−"),
         )
         side = ("", "at most ", "at least ")[self.gap.bound]
         if self.verdict is Verdict.REFUTED:
-            settled = ", and is not closing on it even as slowly as 1/log n"
+            settled = ", and no term that vanishes, even as slowly as 1/log n, explains that"
             return f"{seen}, not {side}{target}" + settled * (not self.gap.exact)
         if self.verdict is Verdict.SUPPORTED:
             within = f" to within {self.within:.2g}" * bool(self.within > 0)
@@ -202,7 +216,7 @@ def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
         tail = share * FALSE_REFUTATION / (count * len(windows))
         late, least = gap.late(start), gap.negligible * gap.resolution
         off = all(gap.excess(*gap.interval(k, tail))[0] > least for k in {start, late})
-        if off and (gap.exact or (not _unsettled(gap, start) and gap.persists(start, tail))):
+        if off and not _unsettled(gap, start) and (gap.exact or gap.persists(start, tail)):
             return _decision(Verdict.REFUTED, gap, late, share)
     return None
 
@@ -248,6 +262,8 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
         if gap.slack > gap.resolution / 2:
             return inconclusive(start, "too many replicates failed", "validity")
         return inconclusive(start, "deciding needs more replicates", "replicates")
+    if gap.passes_through():
+        return inconclusive(start, "it may only be passing by, so larger n is needed", "sizes")
     since = gap.curve.n[start // 2]  # noise that is overtaking a transient may fall too slowly
     if gap.bound and (changing := [each.change for each in gap.watched if each.falls(since)]):
         return inconclusive(start, f"{changing[0]}, so larger n is needed", "sizes")

@@ -88,6 +88,10 @@ class SlopeGap(Gap):
         """`persists` fits the window's shape, so it need not be halved."""
         return start
 
+    def passes_through(self) -> bool:
+        """`recent` watches for that."""
+        return False
+
     def closing(self, start: int) -> tuple[Contrast, Contrast]:
         curve = self.curve
         half = int(

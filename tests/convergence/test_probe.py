@@ -109,8 +109,8 @@ def test_running_out_of_time_is_inconclusive():
         time.sleep(600 * (size > 1000))
         return exponential(n, rng, size)
 
-    result = asy.probe("n*Var[m] -> 1", stalls, seconds=1)
-    assert result.verdict == "inconclusive" and result.rounds >= 1
+    result = asy.probe("n*Var[m] -> 1", stalls, seconds=2)
+    assert result.verdict == "inconclusive"
 
 
 def test_a_list_is_claimed_whole_and_a_plain_trial_will_do():
@@ -130,6 +130,52 @@ def test_failures_and_infinite_moments_give_no_verdict():
     result = probe("E[lost] -> 0", flawed, rounds=2)
     assert result.verdict == "inconclusive" and "failed" in result.warnings[0]
     assert "infinite" in probe("E[wild^2] = O(1)", flawed, rounds=2).summary
+
+
+def rare(n, rng, size):
+    """A tie among 2n tosses; a martingale of mean 1; and an estimate that is now and then lost."""
+    lost = np.where(rng.random(size) < 0.15, 1, rng.normal(size=size) / n**0.5)
+    return {
+        "tie": rng.binomial(2 * n, 0.5, size) == n,
+        "w": np.exp(rng.normal(-n / 2, n**0.5, size)),
+        "lost": lost,
+    }
+
+
+def slow(n, rng, size):
+    """A rising power; a mean that passes 1.8 on its way to 2; and a transient that ends at 10⁴."""
+    z = rng.normal(size=size)
+    return {
+        "z": z + 0.002 * n**0.5,
+        "x": 2 - 0.85 * n**-0.25 + z,
+        "y": z / n**0.5 * (1 + 30 * (n < 1e4)),
+    }
+
+
+@pytest.mark.parametrize(
+    ("statement", "trial", "n", "wrong"),
+    [
+        ("sqrt(n)*P(tie) -> 1/sqrt(pi)", rare, None, "refuted"),
+        ("sqrt(n)*P(tie) -> 0", rare, None, "supported"),
+        ("E[w] = 1", rare, None, "refuted"),
+        ("E[w] -> 0", rare, None, "supported"),
+        ("lost = O_p(n^(-1/2))", rare, None, "supported"),
+        ("P(abs(z) > 1.96) -> 1", slow, "10..3e5", "refuted"),
+        ("E[x] -> 1.8", slow, "10..316", "supported"),
+        ("y = O_p(n^(-1/2))", slow, None, "refuted"),
+        ("P(abs(y) > 1/sqrt(n)) -> 0.3173", slow, None, "refuted"),
+        ("E[value] = 0", lambda n, rng: 0.1 + 0.2 - 0.3, [1, 2], "refuted"),
+    ],
+)
+def test_rare_events_and_transients_do_not_mislead(statement, trial, n, wrong):
+    assert probe(statement, trial, n=n, rounds=3).verdict != wrong
+
+
+def test_a_trial_that_repeats_itself_or_stalls_at_once():
+    with pytest.raises(asy.InputError, match="same draws"):
+        probe("E[value] -> 0", lambda n, rng, size: np.random.default_rng(1).normal(size=size))
+    result = asy.probe("E[value] -> 0", lambda n, rng: time.sleep(600), seconds=0.3)
+    assert result.verdict == "inconclusive" and "first round" in str(result)
 
 
 def test_a_study_and_a_file_are_judged_without_more_draws(command, tmp_path):

@@ -1,10 +1,11 @@
 """Draw from a trial through `sweep`: whole at first, and then in blocks that return only totals."""
 
+import copy
 import inspect
 import math
 import time
 import tracemalloc
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from asymptotics.arrays import Array
 from asymptotics.convergence.probing.reduction import Case, Draws
 from asymptotics.errors import InputError
 from asymptotics.studies import seeds
+from asymptotics.studies.study import Study
 from asymptotics.studies.sweeps import sweep
 from asymptotics.studies.trials import VALUE, Trial
 
@@ -23,7 +25,8 @@ from asymptotics.studies.trials import VALUE, Trial
 PER_CALL, PER_DRAW, PER_ROW = 1500, 4, 1000  # a Python call; a vectorised draw; a row of a study
 COSTLIEST = 300_000  # of one replicate: a few hundred at such an n take seconds
 STREAMING = 64  # times as many, for a trial that uses its random numbers as it goes
-SLOWEST = 0.25  # seconds for a pilot call, which stops a trial whose work draws no random numbers
+# Seconds for a pilot call, plain and vectorised. They stop a trial whose work is not in its draws.
+SLOWEST = (0.02, 0.25)
 PILOT = 4  # replicates in a vectorised pilot call
 CHUNK = 2_000_000  # random numbers in one call, to bound its memory
 FEWEST, WHOLE = 60, 3840  # draws at one n that are kept whole, for their spread, tails and shape
@@ -86,21 +89,32 @@ class Pilot:
         costs, size = dict[str, float](), PILOT if self.sampler.vectorised else None
         for n in self.sizes:
             state, start = rng.bit_generator.state["state"], time.process_time()
-            try:
-                finite = all(
-                    np.isfinite(np.asarray(x, float)).any()
-                    for x in self.sampler.call(n, rng, size).values()
-                )
-            except (MemoryError, OverflowError, ValueError):
-                finite = False
-            except Exception:
-                finite = True  # a replicate that fails is counted when it is drawn
+            returned = self._tried(n, rng, size)
             drawn = _steps(state["state"], rng.bit_generator.state["state"]["state"], state["inc"])
-            cost, slow = drawn / (size or 1), time.process_time() - start > SLOWEST
-            if len(costs) >= self.fewest and (cost > COSTLIEST or slow or not finite):
+            # A trial that draws from another generator is taken to draw n numbers.
+            cost, seconds = drawn / (size or 1) or n, time.process_time() - start
+            usable = returned is not None and all(np.isfinite(x).any() for x in returned)
+            if slow := seconds > SLOWEST[bool(size)]:  # once may be an import or a collection
+                start = time.process_time()
+                self._tried(n, copy.deepcopy(rng), size)
+                slow = time.process_time() - start > SLOWEST[bool(size)]
+            if len(costs) >= self.fewest and (cost > COSTLIEST or slow or not usable):
                 break
+            if not costs and not drawn and any(np.ptp(x) for x in returned or ()):
+                again = self._tried(n, rng, size) or ()
+                if all(map(np.array_equal, returned or (), again)):
+                    raise InputError("every call gives the same draws: draw from `rng`")
             costs[f"at {n}"] = cost + (PER_DRAW if size else PER_CALL)
         return costs | {"streams": float(self._streams([int(n[3:]) for n in costs], rng, costs))}
+
+    def _tried(self, n: int, rng: np.random.Generator, size: int | None) -> list[Array] | None:
+        """None if n is too large for the trial. Other failures are counted when they are drawn."""
+        try:
+            return [np.asarray(x, float) for x in self.sampler.call(n, rng, size).values()]
+        except (MemoryError, OverflowError, ValueError):
+            return None
+        except Exception:
+            return []
 
     def _streams(
         self, sizes: list[int], rng: np.random.Generator, costs: Mapping[str, float]
@@ -152,6 +166,20 @@ class Block:
         return {"failed": failed} | {f"gap {k}": value for k, value in enumerate(values)}
 
 
+def _sweep_until(deadline: float, trial: Trial, reps: Mapping[int, int], **options: Any) -> Study:
+    def check_time(*_: int) -> None:
+        if time.monotonic() > deadline:
+            raise Late
+
+    check_time()
+    if deadline < math.inf:
+        options["timeout"] = deadline - time.monotonic() + 0.01
+    try:
+        return sweep(trial, [*reps], [*reps.values()], progress=check_time, retry=True, **options)
+    finally:  # calls that were stopped at the deadline are no fault of the trial
+        check_time()
+
+
 @dataclass
 class Source:
     """The draws of one case so far. `options` are the jobs and the store."""
@@ -168,13 +196,9 @@ class Source:
     def snapshot(self) -> dict[int, Draws]:
         return {n: replace(each) for n, each in self.draws.items()}
 
-    def survey(self, sizes: Sequence[int], listed: bool) -> None:
-        study = sweep(
-            Pilot(self.sampler, sizes, len(sizes) if listed else 3),
-            [1],
-            1,
-            seed=seeds.derive(self.seed, "pilot"),
-        )
+    def survey(self, sizes: Sequence[int], listed: bool, deadline: float) -> None:
+        pilot = Pilot(self.sampler, sizes, len(sizes) if listed else 3)
+        study = _sweep_until(deadline, pilot, {1: 1}, seed=seeds.derive(self.seed, "pilot"))
         if len(study.failures):
             raise InputError(
                 f"the trial failed: {study.failures['failure'].iloc[0].splitlines()[-1]}"
@@ -214,31 +238,9 @@ class Source:
                 )
                 blocks[n] = (number := math.ceil(rest / most)), math.ceil(rest / number)
 
-        def run(
-            trial: Callable[..., Any], reps: Mapping[int, int], name: str, batch: int | None = None
-        ) -> Any:
-            def check_time(*_: int) -> None:
-                if time.monotonic() > deadline:
-                    raise Late
-
-            check_time()
-            seed, left = seeds.derive(self.seed, f"{label}/{name}"), deadline - time.monotonic()
-            limit: dict[str, Any] = {"timeout": left + 0.01} if left < math.inf else {}
-            try:
-                study = sweep(
-                    trial,
-                    [*reps],
-                    [*reps.values()],
-                    seed=seed,
-                    batch=batch,
-                    progress=check_time,
-                    retry=True,
-                    **limit,
-                    **self.options,
-                )
-            finally:  # calls that were stopped at the deadline are no fault of the trial
-                check_time()
-            return study
+        def run(trial: Trial, reps: Mapping[int, int], name: str, batch: int | None = None) -> Any:
+            seed = seeds.derive(self.seed, f"{label}/{name}")
+            return _sweep_until(deadline, trial, reps, seed=seed, batch=batch, **self.options)
 
         studies = []
         for batch in sorted({*whole.values()}) if self.sampler.vectorised else [None] * bool(whole):

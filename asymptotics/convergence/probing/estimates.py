@@ -15,20 +15,24 @@ from asymptotics.formulas.terms import Term
 Values = Mapping[str, Any]  # n, the parameters, and an array for each column
 COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 COMPARE |= {"=": operator.eq, "!=": operator.ne}
-TYPICAL = 0.75  # the quantile of |T| that stands for its size in probability
+TYPICAL = 0.95  # the quantile of |T| that stands for its size in probability
+FEWEST_EVENTS = 10  # draws off the commonest value: with fewer, a rare event may be the whole mean
+DOMINANT = 0.6  # of the variance: if one draw has more, the mean may lie in a tail not yet drawn
 STEP = 1e-6  # relative, of a numerical derivative
 
 
 class Left(NamedTuple):
     """`influence` has each finished draw's, so its variance is the estimate's for one draw.
 
-    `terms` are the draws whose means the estimate needs.
+    `terms` are the draws whose means the estimate needs, and `sparse` says that too few of them
+    carry it to be trusted.
     """
 
     value: float
     influence: Array
     terms: list[Array]
     failed: int
+    sparse: bool = False
 
     @property
     def variance(self) -> float:
@@ -50,7 +54,7 @@ def left_side(statement: Statement, values: Values) -> Left:
     parts = {name: [column(x, values) for x in f.parts] for name, f in functionals.items()}
     failed = np.asarray(np.isnan([x for each in parts.values() for x in each]).any(axis=0))
     if failed.all():
-        return Left(np.nan, np.zeros(0), [], len(failed))
+        return Left(np.nan, np.zeros(0), [], len(failed), True)
     with np.errstate(all="ignore"):
         found = {k: _estimate(functionals[k], [x[~failed] for x in parts[k]]) for k in parts}
         at = {**values, **{name: each.value for name, each in found.items()}}
@@ -61,7 +65,8 @@ def left_side(statement: Statement, values: Values) -> Left:
                 each.influence * (outer.evaluate(at | {name: at[name] + step}) - value) / step
             )
     terms = [x for each in found.values() for x in each.terms]
-    return Left(value, influence, terms, int(failed.sum()))
+    sparse = any(each.sparse for each in found.values()) or not np.isfinite(influence).all()
+    return Left(value, influence, terms, int(failed.sum()), sparse or not np.isfinite(value))
 
 
 def _estimate(functional: Functional, parts: list[Array]) -> Left:
@@ -73,10 +78,18 @@ def _estimate(functional: Functional, parts: list[Array]) -> Left:
         if not (functional.signs or np.isin(x, (0, 1)).all()):
             raise InputError(f"{functional.parts[0]} is not true or false: compare it, inside P(…)")
         events = np.all([COMPARE[sign](*pair) for sign, pair in links] or [x == 1], axis=0) * 1.0
-        return Left(events.mean(), events - events.mean(), [], 0)
+        return Left(events.mean(), events - events.mean(), [], 0, _rare(events))
     if functional.name != "E":
         x = (x - x.mean()) * (y - y.mean()) * len(x) / max(len(x) - 1, 1)
-    return Left(x.mean(), x - x.mean(), [np.abs(x)], 0)
+    if x[0] and (x == x[0]).all():  # not random at all
+        return Left(x[0], 0 * x, [], 0)
+    squares = ((x - x.mean()) / (np.ptp(x) or 1)) ** 2
+    sparse = _rare(x) or squares.max() > DOMINANT * squares.sum()
+    return Left(x.mean(), x - x.mean(), [np.abs(x)], 0, sparse)
+
+
+def _rare(x: Array) -> bool:
+    return bool(np.count_nonzero(x != np.median(x)) < FEWEST_EVENTS)
 
 
 def _quantile(x: Array, level: float) -> Left:

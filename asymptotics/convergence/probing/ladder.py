@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from asymptotics.convergence.probing.drawing import FEWEST, WHOLE, Source
-from asymptotics.convergence.probing.reduction import Case, Draws
+from asymptotics.convergence.probing.reduction import TOO_NOISY, Case, Draws
 from asymptotics.convergence.rule import Decision, Gap, decide, support_margin
 from asymptotics.convergence.slopes import SlopeGap
 from asymptotics.verdicts.verdict import Verdict
@@ -49,7 +49,7 @@ class Ladder:
         return (
             self.decision is not None
             and self.decision.lack == "validity"
-            and "clear" not in self.decision.reason
+            and TOO_NOISY not in self.decision.reason
         )
 
     def climb(self, number: int, part: float, deadline: float) -> None:
@@ -86,6 +86,7 @@ class Ladder:
     def _precise(self, work: float, spent: float) -> tuple[int, dict[int, int]]:
         source, sizes = self.source, [*self.source.draws]
         gaps = source.case.gaps(source.draws)
+        sizes = [n for n in sizes if n <= max(gap.curve.n[-1] for gap in gaps)] or sizes
         tops = (
             sizes[-1:]
             if self.listed

@@ -77,10 +77,9 @@ def probe(
     >>> probe("n*Var[m] -> 1", mean).verdict, probe("n*Var[m] -> 1.1", mean).verdict
     ('supported', 'refuted')
     """
-    claim, deadline = (
-        read(statement),
-        math.inf if rounds else time.monotonic() + _positive("seconds", seconds),
-    )
+    claim, seconds = read(statement), _positive("seconds", seconds)
+    deadline = math.inf if rounds else time.monotonic() + seconds
+    last = whole("rounds", MAX_ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS)
     within = within if within is None else _positive("within", within)
     if not callable(trial):
         return Probe(_judged(claim, trial, n, law, within, parameters), 0, {})
@@ -90,14 +89,15 @@ def probe(
         own = seeds.derive(seed, str(sorted(case.parameters.items())))
         sampler = Sampler(trial, {name: case.parameters[name] for name in names})
         ladders.append(Ladder(Source(sampler, case, own, {"jobs": jobs, "store": store}), listed))
-        ladders[-1].source.survey(sizes, listed)
+    late = cases[0].vetoed(f"not even the first round could be run in {seconds:g} s")
+    outcomes: tuple[Outcome, ...] = (Outcome(cases[0], {}, decide([late])),)
     done = 0
     try:
-        for number in range(
-            1, whole("rounds", MAX_ROUNDS if rounds is None else rounds, 1, MAX_ROUNDS) + 1
-        ):
+        for ladder in ladders:
+            ladder.source.survey(sizes, listed, deadline)
+        for number in range(1, last + 1):
             for ladder in (each for each in ladders if not each.decided):
-                ladder.climb(number, 1 / len(ladders), deadline if number > 1 else math.inf)
+                ladder.climb(number, 1 / len(ladders), deadline)
             outcomes = tuple(
                 Outcome(x.source.case, x.source.snapshot(), x.decision)
                 for x in ladders
@@ -109,9 +109,9 @@ def probe(
                 break
     except Late:
         pass
-    reach = max(max(ladder.source.costs) for ladder in ladders)
+    reach = max(max(ladder.source.costs, default=0) for ladder in ladders)
     replay = {"seed": seed, "rounds": done} | ({} if listed else {"n": f"{sizes[0]}..{reach}"})
-    return Probe(_untested(claim, outcomes), done, replay)
+    return Probe(_untested(claim, outcomes), done, replay if done else {})
 
 
 def _positive(name: str, value: Any) -> float:
@@ -205,6 +205,8 @@ def _judged(
         raise InputError("the trial must be a function of (n, rng), a study, a table or a file")
     frame = tables.as_frame(read_table(Path(data)) if files.is_path(data) else data)
     size = tables.pick(frame, n if isinstance(n, str) else None, tables.SIZES, "--n")
+    if not len(frame):
+        raise InputError("the table has no rows")
     if size is None:
         raise InputError(f"choose the column of sample sizes with --n: {columns.listed(frame)}")
     factors = {name: frame[name].unique().tolist() for name in frame.attrs.get("factors", ())}
@@ -220,11 +222,15 @@ def _judged(
         used = {name: columns.find(rows, name) for name in claim.random - {"n", *case.parameters}}
         label = tables.pick(rows, None, tables.REPLICATES, "--replicate")
         others = rows.drop(columns=[size, *used.values(), *[label] * (label is not None)])
-        tables.refuse_groups(
-            rows[size],
-            None if label is None else rows[label],
-            others.drop(columns="failure", errors="ignore"),
-        )
+        try:
+            tables.refuse_groups(
+                rows[size],
+                None if label is None else rows[label],
+                others.drop(columns="failure", errors="ignore"),
+            )
+        except InputError as error:
+            cause = str(error).partition(":")[0]
+            raise InputError(f"{cause}: give its values as a parameter, or --var") from None
         sizes = columns.numbers(rows[size])
         columns.refuse(
             sizes, ~((sizes >= 1) & (sizes % 1 == 0)), "must be a whole number, 1 or more"

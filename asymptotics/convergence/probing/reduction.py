@@ -26,6 +26,8 @@ from asymptotics.formulas.terms import Term
 CONSTANT, PROBABILITY, EXPONENT = 0.02, 0.005, 0.02  # the default resolutions
 REMAINDER = 0.25  # of a remainder's exponent: the terms of an expansion are half a power apart
 RESOLVED = 5  # standard errors from 0, at which a value has a logarithm with a normal error
+ROUND_OFF = 1e-14  # of a relation at every n: a trial's arithmetic can leave so much
+TOO_NOISY = "it stands clear of its Monte Carlo error at too few sizes"
 FAILURES = 0.01  # a larger share of failed replicates could move a mean past any resolution
 LAWS = {
     "N": lambda mean, variance: stats.norm(mean, variance**0.5) if variance else mean,
@@ -119,12 +121,18 @@ class Case:
             failed = int(np.isnan(points.reshape(len(points), -1)).any(axis=1).sum())
             return [gap.curve.y[0] for gap in self._law_gaps({int(n): points})], failed
         left = left_side(self.statement, self.values(n, columns))
-        return [left.value], left.failed
+        return (
+            ([left.value], left.failed)
+            if np.isfinite(left.value)
+            else ([0], len(left.influence) + left.failed)
+        )
 
     def gaps(self, draws: Mapping[int, Draws]) -> list[Gap]:
         statement = self.statement
         if self.in_probability or statement.form == "law":
             samples = {n: self.points(n, each.columns) for n, each in draws.items()}
+            if lost := [n for n, x in samples.items() if np.isnan(x).all()]:
+                return [self.vetoed(f"every replicate failed at n = {lost[0]:,}")]
             if statement.form == "law":
                 return [
                     _with_blocks(gap, k, draws) for k, gap in enumerate(self._law_gaps(samples))
@@ -134,21 +142,22 @@ class Case:
         failed = np.array(
             [left.failed + each.failed for left, each in zip(lefts, draws.values(), strict=True)]
         )
-        terms = list(zip(*(left.terms for left in lefts), strict=False))
-        faults = [(0.0, ""), *(heavy_tails(curve.n, each, statement.subject) for each in terms)]
-        heavy, veto = max(fault[0] for fault in faults), max(fault[1] for fault in faults)
         is_chance = statement.left[0].head == "name" and [
             f.name for f in statement.functionals.values()
         ] == ["P"]
         if is_chance and statement.form in ("limit", "each"):
             return self._chances(curve, failed)
-        if not np.isfinite([curve.y, curve.own]).all():
-            curve, veto = (
-                replace(curve, y=np.nan_to_num(curve.y, posinf=0, neginf=0), own=0 * curve.n + 1),
-                f"{statement.subject} is not finite in the sample",
-            )
         if failed.sum() > FAILURES * curve.counts.sum():
-            veto = f"{failed.sum():,} replicates failed"
+            return [self.vetoed("too many replicates failed", curve.n)]
+        sound = [k for k, left in enumerate(lefts) if not left.sparse]
+        if len(sound) < min(len(lefts), 2):
+            return [
+                self.vetoed(TOO_NOISY + ": a few draws carry it, and it may be infinite", curve.n)
+            ]
+        curve, lefts = curve.only(sound), [lefts[k] for k in sound]
+        terms = list(zip(*(left.terms for left in lefts), strict=False))
+        faults = [(0.0, ""), *(heavy_tails(curve.n, each, statement.subject) for each in terms)]
+        heavy, veto = max(fault[0] for fault in faults), max(fault[1] for fault in faults)
         shapes = [shape for each in terms for shape in concentration(curve.n, each)]
         gaps = self._of_means(curve, lefts, shapes)
         return [replace(gap, heavy=heavy, veto=veto or gap.veto) for gap in gaps]
@@ -164,6 +173,12 @@ class Case:
         counts = np.maximum(own + [x.more for x in draws.values()], 1)
         variances = np.array([left.variance for left in lefts]) / counts
         return Curve.independent([*draws], np.array(totals) / counts, variances, counts), lefts
+
+    def vetoed(self, reason: str, n: Any = (1,)) -> Gap:
+        blank = np.ones(len(n))
+        return Gap(
+            self.statement.subject, Curve.independent(n, 0 * blank, blank, blank), 1, veto=reason
+        )
 
     def _law_gaps(self, samples: Mapping[int, Array]) -> list[Gap]:
         within, names = self.within or CONSTANT, [str(term) for term in self.statement.left]
@@ -198,8 +213,16 @@ class Case:
         return [self._at_each(replace(gap, obstacle="")) for gap in gaps]
 
     def _at_each(self, gap: Gap) -> Gap:
+        slack = ROUND_OFF * (1 + abs(gap.target))
         side = {"<": 1, ">": -1, "=": 0}[self.statement.relation[0]]
-        return replace(gap, exact=True, bound=side, negligible=1e-9)
+        return replace(
+            gap,
+            exact=True,
+            bound=side,
+            negligible=0,
+            slack=slack,
+            resolution=max(gap.resolution, 4 * slack),
+        )
 
     def _of_means(self, curve: Curve, lefts: Sequence[Left], shapes: list[Watched]) -> list[Gap]:
         statement, right = self.statement, self.at(self.statement.right[0], curve.n)
@@ -255,8 +278,7 @@ def _order(name: str, ratio: Curve, within: float, bound: bool, shapes: list[Wat
     """Only the sizes at which the value stands clear of its noise have a logarithm."""
     clear = np.flatnonzero(np.abs(ratio.y) > RESOLVED * np.sqrt(ratio.variances))
     if len(clear) < 3:
-        reason = "it stands clear of its Monte Carlo error at fewer than three sizes"
-        return Gap(name, ratio, within, veto=reason)
+        return Gap(name, ratio, within, veto=TOO_NOISY)
     ratio = ratio.only(clear)
     logs = replace(ratio.over(ratio.y), y=np.log(np.abs(ratio.y)))
     return SlopeGap(name, logs, within, bound, watched=shapes)

@@ -31,7 +31,7 @@ class Outcome:
     @property
     def finding(self) -> str:
         decision, statement = self.decision, self.case.statement
-        if isinstance(decision.gap, SlopeGap):
+        if isinstance(decision.gap, SlopeGap) and not decision.gap.veto:
             return self._on_order()
         if statement.form == "law" and decision.verdict.holds and decision.gap.negligible:
             within = self.case.within or CONSTANT
@@ -62,6 +62,8 @@ class Outcome:
         return f"{seen}, which is {relation}{theirs}{within}; the constant was not tested"
 
     def details(self) -> list[Block]:
+        if self.decision.gap.veto:
+            return []
         curve, claimed, label = self._shown()
         radii = curve.radii if curve.variances.any() else 0 * curve.n
         values = [Estimate(y, y - r, y + r) for y, r in zip(curve.y, radii, strict=True)]
@@ -88,7 +90,7 @@ class Outcome:
                 curve.less(case.at(statement.main, curve.n)),
                 f"{label} less the main term",
             )
-        label = label if statement.functionals else f"the upper quartile of the size of {label}"
+        label = label if statement.functionals else f"the 95% point of the size of {label}"
         ratio = curve.over(claimed)
         level = 0.0 if statement.call == "o" else 1.0 if statement.form == "ratio" else np.nan
         return ratio, 0 * curve.n + level, f"{label} over ${statement.right[0].latex()}$"

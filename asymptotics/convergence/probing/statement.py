@@ -18,6 +18,10 @@ ORDER = re.compile(r"\s*(O|o|Theta|Θ)(_?\{?[pP]\}?)?\s*\((.*)\)\s*", re.DOTALL)
 LAW = re.compile(r"\s*(N|chi2|t|Exp|Poisson|U|Gumbel)\s*\((.*)\)\s*", re.DOTALL)
 ARGUMENTS = {"Cov": 2, "quantile": 2, "N": 2, "U": 2, "Gumbel": 2}  # the others take one
 SPELLINGS = {"→": "->", "∼": "~", "≤": "<=", "≥": ">=", "==": "=", "Θ": "Theta"}
+MISTAKES = {
+    r"\b(and|or)\b": "chain the comparisons, as in P(0 < x < 1), or return the event",
+    r"\b(var|cov|mean|Pr|[Nn]ormal)\s*[\[(]": "the names are P, E, Var, Cov and N",
+}
 SIGNS = {"->": r"\to", "~": r"\sim", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 NAMES = {"Theta": r"\Theta", "chi2": r"\chi^2", "P": "P", "N": "N", "O": "O", "o": "o"}
 
@@ -94,6 +98,9 @@ class Statement:
 def read(text: str) -> Statement:
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
         raise InputError(f"a statement must be text of at most {MAX_LENGTH} characters")
+    for pattern, advice in MISTAKES.items():
+        if found := re.search(pattern, text):
+            raise _error(text, found.start(), advice)
     sides, signs = _split(text, RELATION)
     if len(signs) != 1:
         place = len(signs[0].join(sides[:2])) if signs else len(text)
@@ -119,6 +126,10 @@ def read(text: str) -> Statement:
             raise _error(text, place, f"write an order as in {example}")
         main = right[: -len(summands[-1]) - 1] if joins else ""
         return made("order", order[3], call=SPELLINGS.get(order[1], order[1]), main=main)
+    if relation == "->" and re.search(r"(?<!\w)n(?!\w)", right):
+        raise _error(text, place, "a limit cannot depend on n: scale the left side, or write ~")
+    if relation == "->" and re.fullmatch(r"\s*[-+]?(inf|oo|infinity|∞)\s*", right):
+        raise _error(text, place, "state that the reciprocal tends to 0")
     law = LAW.fullmatch(right)
     if relation == "->" and not functionals and (law or right.strip() == "law"):
         name, arguments = (law[1], _split(law[2], COMMA)[0]) if law else ("law", [])
@@ -127,8 +138,6 @@ def read(text: str) -> Statement:
         return made("law", *arguments, call=name)
     if relation != "->" and not functionals:
         raise _error(text, 0, "a random quantity needs P(…), E[…] or Var[…] around it, or ->")
-    if relation == "->" and "n" in _parse(right).variables:
-        raise _error(text, place, "a limit cannot depend on n: write ~ for that")
     return made("limit" if relation == "->" else "ratio" if relation == "~" else "each", right)
 
 
