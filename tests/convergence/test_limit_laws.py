@@ -155,7 +155,7 @@ def test_a_refutation_says_what_is_true_instead_and_up_to_which_n():
     check = asy.compare_to_law(draws(stats.norm(1.3), 4000), stats.norm(1))
     assert check.verdict == "refuted" and check.decision.value.value == pytest.approx(1.3, abs=0.03)
     for summary in (check.summary, asy.judge_limits({"a": check}, "T", "it").summary):
-        assert f"is {check.decision.value} from n = " in summary and "to 10,000, not 1" in summary
+        assert f"is {check.decision.value} at n = 10,000, not 1" in summary
     assert check.distance_plot().y_limits[1] > 1.2 * max(d.high for d in check.distances)
 
 

@@ -79,7 +79,7 @@ BRANCHES = {  # a gap and its outcome; then the control and its own
         chance(0, n=up_to(1e7)), SIZES, chance(0, n=up_to(1e9)), REFUTED,
     ),
     "certainty needs replicates": (chance(1, 15), REPLICATES, chance(1, 30), SUPPORTED),
-    "a failure is a miss": (chance(1, 100, failed=5), REPLICATES, chance(1, 100), SUPPORTED),
+    "a failure is a miss": (chance(1, 100, failed=5), VALIDITY, chance(1, 100), SUPPORTED),
 }  # fmt: skip
 
 
