@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from asymptotics.tables.columns import Unreadable
+from asymptotics.tables.columns import Unreadable, sample, spread
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -22,6 +22,7 @@ _DATE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _UNPARTED = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(?:([0-3]\d)(\d{4}|\d{6})?)?")  # 20240131
+_YEAR_AND_DAY = re.compile(rf"{_YEAR} \d\d?")
 _MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec"
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first", "my": "month first"}
 ORDERS |= {"ym": "year first", "md": ""}  # Jan-20 may be a day of no known year
@@ -55,7 +56,8 @@ def read(cells: pd.Series, in_file: set[str]) -> tuple[pd.Series, list[str]]:
     distinct = pd.Series(found, dtype=object)
     readings = _readings(distinct)
     order = _inferred(readings, in_file, dotted=bool(re.match(r"\d\d?\.", found[0])))
-    values, short = readings.get(order), not re.search(r"\d{4}", found[0].partition(":")[0])
+    values = readings.get(order)
+    short = any(is_date(it) and not re.search(r"\d{4}", it) for it in sample(distinct))
     if values is None or not ORDERS[order] or (short and _span_is_unknown(values)):
         doubt = "which century is it" if ORDERS.get(order) else "is the day first, or the month"
         cause = f"is ambiguous: {doubt}{', and which is the year' * short}? Write it as 2024-01-31"
@@ -76,9 +78,12 @@ def _readings(cells: pd.Series) -> dict[str, pd.Series]:
         if values.notna().all() and min(map(len, cells)) > len("2024"):
             return {"ymd": values.dt.tz_localize(None)}
     fields = [*map(_fields, cells)]
-    readings = {order: _parsed(fields, order) for order in ORDERS}
-    most = max(it.count() for it in readings.values())
-    return {order: it for order, it in readings.items() if it.count() == most}
+    readings = dict.fromkeys(ORDERS, cells)
+    for part in ([fields[k] for k in spread(len(fields))], fields):  # a sample rules most out
+        readings = {order: _parsed(part, order) for order in readings}
+        most = max(it.count() for it in readings.values())
+        readings = {order: it for order, it in readings.items() if it.count() == most}
+    return readings
 
 
 def _fields(cell: str) -> tuple[list[str], str]:
@@ -95,11 +100,11 @@ def _parsed(fields: list[tuple[list[str], str]], order: str) -> pd.Series:
     years, rests = np.full(len(fields), -1), [""] * len(fields)
     for k, (parts, time) in enumerate(fields):
         date = {"y": "2000", "d": "1", **dict(zip(order, parts, strict=False))}
-        if len(parts) == len(order) and re.fullmatch(r"(\d\d)+ \d\d?", f"{date['y']} {date['d']}"):
+        if len(parts) == len(order) and _YEAR_AND_DAY.fullmatch(f"{date['y']} {date['d']}"):
             month = date["m"]
             named = 3 * int(month[1]) - 2 if month[0] == "q" else _MONTHS.find(month[:3]) // 3 + 1
             if (number := named or int(month)) <= 12:
-                years[k], rests[k] = int(date["y"]), f"-{number:02}-{date['d']:0>2} {time}"
+                years[k], rests[k] = int(date["y"]), f"-{number:02}-{date['d']:0>2} {time}".strip()
     if (short := (years >= 0) & (years < 100)).any():
         # The years run on from the longest gap between them, so 98, 99, 00 span three years.
         used = np.unique(years[short])
@@ -122,11 +127,11 @@ def _inferred(readings: dict[str, pd.Series], in_file: set[str], dotted: bool) -
         days.pop("mdy", None)  # no country writes month.day.year
     if len(in_file) == 1 and in_file <= set(days):
         return min(in_file)
-    # The year is seldom first: that order is a rival only if it brings the dates closer together.
+    # A year that is first, or absent, is rare: it is a rival only if it brings the dates closer.
     spans = {order: it.max() - it.min() for order, it in days.items()}
-    usual = {order: it for order, it in days.items() if order != "ymd"}
-    rival = "ymd" in days and all(spans["ymd"] < spans[order] for order in usual)
-    return _regular(days) or ("" if rival else _regular(usual))
+    usual = {order: it for order, it in days.items() if order[-1] == "y"}
+    closest = any(spans[order] == min(spans.values()) for order in usual)
+    return _regular(days) or (_regular(usual) if closest else "")
 
 
 def _regular(days: dict[str, pd.Series]) -> str:

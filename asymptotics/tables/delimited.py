@@ -48,7 +48,7 @@ def read(data: bytes) -> pd.DataFrame:
         text = separator + text if separator != " " else f'"" {text}'
     quoted = '"' in text
     flat, widths, strays = _quoted(text, separator, width) if quoted else _unquoted(text, separator)
-    rows = _rectangle(flat, widths)
+    rows, flat = _rectangle(flat, widths), []  # the garbage collector need not visit the cells
     table = read_grid(rows, separator)[0]
     if separator == ",":
         _refuse_cut_numbers(rows, pd.Series(widths[table.index - 1], table.index))

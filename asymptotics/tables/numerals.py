@@ -94,8 +94,7 @@ def read(cells: pd.Series, in_file: set[str], separator: str) -> tuple[pd.Series
     numerals = [*map(parse, distinct)]
     found = [it for it in numerals if it and it.digits != "inf"]
     mark = _decimal_mark(found, in_file, separator)
-    units = [it.unit for it in found if it.unit]
-    unit = units[0] if units else ""
+    unit = next((it.unit for it in found if it.unit), "")
 
     def value(cell: str, numeral: Numeral | None) -> float | str | Unreadable:
         if numeral is None:

@@ -95,10 +95,8 @@ def _table(rows: list[list[str]], merges: list[Merge]) -> pd.DataFrame:
     try:
         table, names = read_grid(np.array(rows, object, ndmin=2))
     except InputError as error:
-        if not merges:
-            raise
-        merged = columns.listed(merge.name for merge in merges)
-        raise InputError(f"{error} (it has merged cells: {merged})") from None
+        merged = f" (it has merged cells: {columns.listed(it.name for it in merges)})"
+        raise InputError(f"{error}{merged if merges else ''}") from None
     faults: dict[Any, dict[int, columns.Unreadable]] = {}
     filled, kept = [], set(table.index)
     for merge in merges:

@@ -9,6 +9,7 @@ import asymptotics as asy
 from asymptotics.reporting import Contours, Figure, Formula, Line, Plot, Table, Text, html, literal
 from asymptotics.reporting.document import Document, spans
 from asymptotics.reporting.drawing import image
+from asymptotics.reporting.files import rendered
 from asymptotics.reporting.terminal import plain_text
 
 
@@ -53,3 +54,12 @@ def test_digits_match_the_interval(estimate, text):
 def test_the_terminal_shows_mathematics_without_changing_its_meaning():
     formula = Formula(r"\frac{a + b}{2 n} \le \|\alpha\|^{-1/2}")
     assert plain_text([formula]).split() == ["(a", "+", "b)/(2", "n)", "≤", "‖α‖^(-1/2)"]
+
+
+def test_a_plot_that_was_drawn_beforehand_is_not_drawn_again(monkeypatch):
+    pytest.importorskip("typst")
+    plot = Plot([Line([0, 1], [0, 1])])
+    drawn = {plot: html.picture(plot)}
+    monkeypatch.setattr("asymptotics.reporting.drawing.image", None)
+    made = rendered(Document("A line", [Figure([plot])]), pdf=True, drawn=drawn)
+    assert made["report.pdf"].startswith(b"%PDF") and '<img class="plot"' in made["index.html"]

@@ -46,6 +46,7 @@ def test_numbers(read, cells, other, values):
         ("1.467 €|2.208 €|1.999 €", "", "row 2 .*ambiguous"),
         ("|".join(f"21/03/{k:02}" for k in range(1, 13)), "", "which is the year"),
         ("31-Dec-10|31-Dec-45|31-Dec-80", "", "which century"),
+        ("Jan-20|Jan-21|Jan-22", "", "which is the year"),
         ("1,250|2,500|3,750", "", "ambiguous"),
         ("0,5|0.25|1.250", "", "row 4 is ambiguous"),
         ("5%|0.06|7%", "", "row 3 is not in %"),
@@ -90,6 +91,7 @@ def test_dates(read, form, step):
         ("01/2021|02/2021|03/2021", "2021-03-01"),
         ("Jan 2021|Feb 2021|Mar 2021", "2021-03-01"),
         ("2020Q4|2021 Q1|2021-Q2", "2021-04-01"),
+        ("Jan-21|Feb-21|Mar-21", "2021-03-01"),
         ("2021-03-27 12:00+01:00|NA|2021-03-28 12:00+02:00", "2021-03-28 10:00"),
     ],
 )

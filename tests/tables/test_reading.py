@@ -52,3 +52,9 @@ def test_a_word_in_another_case_is_the_same_level():
         {"y": np.arange(8.0) ** 2, "site": ["North", "south", "NORTH", "South"] * 2}
     )
     assert regression_data(table, "y").inputs == ("site=south",)
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\n\n"])
+def test_an_empty_file_is_called_so(read, content):
+    with pytest.raises(asy.InputError, match="it is empty"):
+        read(content)
