@@ -7,14 +7,9 @@ import subprocess
 import tempfile
 
 import numpy as np
-from kink_dependence import print_table, share
+from kink_dependence import p_values, print_table, share
 
 import asymptotics as asy
-from asymptotics.inference.kinks.dependence import weigh_dependence
-from asymptotics.inference.kinks.lines import best_line
-from asymptotics.inference.kinks.rival import Contest
-from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.significance import significance
 from asymptotics.studies.seeds import derive, generator
 
 DAVIES = """
@@ -49,17 +44,6 @@ def samples(name, seed, reps, n, noise, truth=np.zeros_like, design="random"):
     return np.array([(x, 1 + x + truth(x) + NOISES[noise](x, rng)) for x in inputs])
 
 
-def p_values(data, errors, draws, seed, kinks=1):
-    """The p-value of `kink_test`, without the cost of its interval."""
-    rng = generator(derive(seed, errors))
-    for x, y in data:
-        sample = Sample.of(x, y, kinks=kinks)
-        fit, null = best_line(sample, kinks), best_line(sample, kinks - 1)
-        contest = Contest(sample, fit, null)
-        dependence = weigh_dependence(sample, fit, contest.shapes, contest.null)
-        yield significance(sample, null.knots, errors, dependence, draws, rng).p_value
-
-
 def davies(data):
     with tempfile.NamedTemporaryFile() as file:
         data.tofile(file.name)
@@ -75,16 +59,19 @@ def rejections(*tests):
     return [share([p <= 0.05 for p in test]) for test in tests]
 
 
-def three_tests(data, seed):
-    ours = p_values(data, "robust", 2000, seed), p_values(data, "gaussian", 199, seed)
-    return rejections(*ours, davies(data))
+def two_tests(data, draws, kinks=1):
+    return p_values(((x, y, None) for x, y in data), ("robust", "gaussian"), draws, kinks)
+
+
+def three_tests(data):
+    return rejections(*two_tests(data, 1999), davies(data))
 
 
 def size(seed, reps=2000):
     yield "n", "Noise", "Default", "`gaussian`", "`davies.test`"
     for n in (50, 500):
         for noise in ("Gaussian", "t₅", "unequal"):
-            yield n, noise, *three_tests(samples("size", seed, reps, n, noise), seed)
+            yield n, noise, *three_tests(samples("size", seed, reps, n, noise))
 
 
 def power(seed, reps=500):
@@ -93,7 +80,7 @@ def power(seed, reps=500):
     for n in (50, 500):
         for noise, kink, change in cases:
             data = samples(f"power/{kink}", seed, reps, n, noise, bend(kink, change))
-            yield n, noise, kink, *three_tests(data, seed)
+            yield n, noise, kink, *three_tests(data)
 
 
 def harder(seed, reps=1000):
@@ -109,8 +96,7 @@ def harder(seed, reps=1000):
     for name, kinks, noise, truth, design in cases:
         for n in (50, 500):
             data = samples(name, seed, reps, n, noise, truth, design)
-            tests = (p_values(data, errors, 199, seed, kinks) for errors in ("robust", "gaussian"))
-            yield name, n, noise, *rejections(*tests)
+            yield name, n, noise, *rejections(*two_tests(data, 199, kinks))
 
 
 def coverage(seed, reps=300):

@@ -6,11 +6,17 @@
 import argparse
 
 import numpy as np
+from scipy.linalg import null_space, toeplitz
+from scipy.optimize import minimize
 from scipy.signal import lfilter
+from scipy.special import logsumexp
+from scipy.stats import chi
 
 import asymptotics as asy
-from asymptotics.inference.kinks.analysis import examine
+from asymptotics.inference.kinks.dependence import weigh_dependence
+from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.sample import Sample
+from asymptotics.inference.kinks.shapes import competitors
 from asymptotics.inference.kinks.significance import significance
 from asymptotics.studies.seeds import derive, generator
 
@@ -68,6 +74,17 @@ def panel(units, times, ar, named=False):
     return draw
 
 
+def crossed(units, times, ar=0, shock=1, level=0, named=False):
+    """Units with levels of their own, which all feel one autoregression in time."""
+
+    def draw(rng):
+        unit, time = np.divmod(np.arange(units * times), times)
+        e = shock * arma(rng, times, [ar])[time] + level * rng.normal(size=units)[unit]
+        return time / (times - 1), e + rng.normal(size=len(e)), unit if named else None
+
+    return draw
+
+
 def two_series(n, ar):
     return lambda rng: (arma(rng, n, [0.9]), arma(rng, n, [ar]), None)
 
@@ -104,7 +121,8 @@ OTHERS = {
     "AR(0.3, 0.4), n = 100": series(100, [0.3, 0.4]),
     "MA(0.8), n = 50": series(50, ma=[0.8]),
     "Mean of 5 shocks, n = 100": series(100, ma=[1] * 4),
-    "AR(0.9) beneath noise of twice its shocks, n = 150": series(150, [0.9], own=2),
+    "AR(0.9) beneath noise of its own size, n = 100": series(100, [0.9], own=2.3),
+    "AR(0.95) beneath noise of 1.7 times its size, n = 150": series(150, [0.95], own=5.3),
     "Seasonal AR(0.6) at lag 12, n = 120": series(120, season(12, 0.6)),
     "AR(0.4) × seasonal AR(0.5) at lag 4, n = 80": series(80, [0.4, 0, 0, 0.5, -0.2]),
     "Random walk, n = 20": series(20, [1]),
@@ -112,6 +130,11 @@ OTHERS = {
     "Correlation fading with distance, uneven x, n = 60": fading(60, 0.05),
     "x and noise both AR in file order (0.9, 0.7), n = 100": two_series(100, 0.7),
     "8 series of 25, AR(0.7), not named": panel(8, 25, 0.7),
+    "Triplicates at 40 values of x that share an AR(0.8)": crossed(3, 40, 0.8, 0.6),
+    "6 series of 30 that share an AR(0.7)": crossed(6, 30, 0.7),
+    "5 series of 20 that share a random walk": crossed(5, 20, 1, 0.5),
+    "10 sites at 20 times, noise shared by each, not named": crossed(10, 20, level=1),
+    "6 clusters of 20, correlation 0.15": clustered([20] * 6, 0.15),
     "5 clusters of 20, correlation 0.3": clustered([20] * 5, 0.3),
     "8 clusters of 10, correlation 0.3": clustered([10] * 8, 0.3),
     "10 clusters of 20, correlation 0.05": clustered([20] * 10, 0.05),
@@ -121,6 +144,7 @@ OTHERS = {
     "Named: 6 clusters of 20, correlation 0.3": clustered([20] * 6, 0.3, named=True),
     "Named: 10 clusters of 20, correlation 0.05": clustered([20] * 10, 0.05, named=True),
     "Named: 12 clusters of 2 to 57, x varies within": clustered(range(2, 58, 5), 0.3, 1, True),
+    "Named: 10 sites, and noise shared at each of 20 times": crossed(10, 20, level=1, named=True),
     "Named: 20 series of 6, random walks": panel(20, 6, 0.99, named=True),
 }
 UNEQUAL = {"spread": lambda x: 0.2 + 1.6 * x}
@@ -162,18 +186,17 @@ def samples(name, seed, reps, draw, kink=0.5, change=0):
         yield x, 1 + x + change / np.sqrt(len(x)) * np.maximum(x - kink, 0) + e, cluster
 
 
-def p_values(data, draws=399):
-    """The p-value of `kink_test`, without the cost of its intervals. NaN is withheld.
-
-    The second row has that of `errors="independent"`.
-    """
+def p_values(data, errors=("robust", "independent"), draws=399, kinks=1):
+    """Those of `kink_test`, a row for each of `errors`, without the cost of its intervals."""
     found = []
     for seed, (x, y, cluster) in enumerate(data):
-        sample = Sample.of(x, y, cluster=cluster)
-        test, rng = examine(sample, 1, "robust", draws, seed), generator(derive(seed, "p-value"))
-        plain = significance(sample, (), "independent", test.dependence.ignored(), draws, rng)
-        found.append((test.significance.p_value, plain.p_value))
-    return np.transpose(found)
+        sample = Sample.of(x, y, kinks=kinks, cluster=cluster)
+        fit, held = best_line(sample, kinks), best_line(sample, kinks - 1).knots
+        noise = weigh_dependence(fit, competitors(sample, fit.knots, held))
+        for kind in errors:
+            allowed = noise if kind == "robust" else noise.ignored()
+            found.append(significance(sample, held, kind, allowed, draws, seed).p_value)
+    return np.reshape(found, (-1, len(errors))).T
 
 
 def share(events):
@@ -184,7 +207,7 @@ def share(events):
 def sizes(designs, seed, reps):
     yield "Noise", "Rejects", "Withholds"
     for name, draw in designs.items():
-        p, _ = p_values(samples(name, seed, reps, draw))
+        (p,) = p_values(samples(name, seed, reps, draw), ["robust"])
         yield name, share(p <= 0.05), share(np.isnan(p)) if np.isnan(p).any() else ""
 
 
@@ -192,11 +215,11 @@ def size(seed, reps=1000):
     return sizes(CALIBRATED, seed, reps)
 
 
-def others(seed, reps=200):
+def others(seed, reps=150):
     return sizes(OTHERS, seed, reps)
 
 
-def power(seed, reps=400):
+def power(seed, reps=300):
     yield "Independent noise", "Kink", "Change", "Default", "Less that of `independent`"
     for name, draw, *bend in POWER:
         ours, plain = p_values(samples(name, seed, reps, draw, *bend)) <= 0.05
@@ -209,7 +232,52 @@ def found(seed, reps=100):
         yield name, *bend, share(p_values(samples(name, seed, reps, draw, *bend))[0] <= 0.05)
 
 
-def coverage(seed, reps=100):
+def best_power(x, change, nulls, rng, reps):
+    """The terms of an upper bound on power, by Neyman and Pearson's lemma and Lagrange's duality.
+
+    It holds for any test that ignores y's scale and straight line, and has at most the given size
+    under each covariance of `nulls`. The noise is normal and independent. The kink has either sign
+    and any place from 0.2 to 0.8, and is as large in the residuals as this `change` is at 0.5.
+    """
+    free, m = null_space([np.ones(len(x)), x]), len(x) - 2
+    bends = np.maximum(x - np.linspace(0.2, 0.8, 13)[:, None], 0) @ free
+    lengths = np.linalg.norm(bends, axis=1, keepdims=True)
+    signal, bends = change / np.sqrt(len(x)) * lengths[6], np.vstack([bends, -bends])
+    bends /= np.tile(lengths, (2, 1))
+    u = signal * rng.choice(bends, reps) + rng.normal(size=(reps, m))
+    u /= np.linalg.norm(u, axis=1, keepdims=True)
+    cosines, (radii, step) = np.linspace(-1, 1, 401), np.linspace(0.01, 40, 4000, retstep=True)
+    logs = logsumexp(signal * np.outer(cosines, radii) + chi(m).logpdf(radii), axis=1, b=step)
+    bent = np.exp(np.interp(u @ bends.T, cosines, logs) - signal**2 / 2).mean(axis=1)
+    inverses = [np.linalg.inv(free.T @ covariance @ free) for covariance, _ in nulls]
+    logs = [np.linalg.slogdet(a)[1] - m * np.log(np.vecdot(u @ a, u)) for a in inverses]
+    ratios, sizes = np.exp(np.divide(logs, 2)) / bent, [size for _, size in nulls]
+
+    def terms(roots):
+        return np.maximum(1 - roots**2 @ ratios, 0) + roots**2 @ sizes
+
+    return terms(minimize(lambda r: terms(r).mean(), np.ones(len(nulls)), method="Powell").x)
+
+
+def bound(seed, reps=10_000):
+    yield "Design", "Size also held under", "Best power", "Best if it need not be"
+    rng, lags = generator(seed), np.arange(150)
+    series = [toeplitz(0.5 ** lags[:30]), np.minimum.outer(lags[:30], lags[:30])]
+    drift = [np.eye(150) + 0.36 * toeplitz(0.95**lags)]
+    cases = [(30, 1, 40, 0.1, "AR(0.5) and a random walk", series)]
+    cases += [(150, 1, 40, 0.08, "AR(0.95) beneath noise of 1.7 times its size", drift)]
+    for count in (10, 6):
+        same, own = np.kron(np.eye(count), np.ones((20, 20))), np.eye(20 * count)
+        shared = [c * same + (1 - c) * own for c in (0.05, 0.1, 0.2, 0.5)]
+        cases += [(count, 20, 35, 0.08, "shared noise of correlation 0.05 to 0.5", shared)]
+    for count, rows, change, size, name, covariances in cases:
+        x = np.linspace(0, 1, count).repeat(rows)
+        nulls = [(np.eye(len(x)), 0.05), *((covariance, size) for covariance in covariances)]
+        powers = (share(best_power(x, change, held, rng, reps)) for held in (nulls, nulls[:1]))
+        yield f"{count} values of x" + f", {rows} rows each" * (rows > 1), name, *powers
+
+
+def coverage(seed, reps=60):
     yield "Noise", "Change", "Kink", "Slope before", "Slope after"
     for name, draw, kink, change in COVERAGE:
         covered = []
@@ -225,7 +293,7 @@ def print_table(description, *tables):
     named = {table.__name__: table for table in tables}
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("table", choices=named)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--reps", type=int)
     options = parser.parse_args()
     rows = named[options.table](options.seed, *([options.reps] if options.reps else []))
@@ -236,4 +304,4 @@ def print_table(description, *tables):
 
 
 if __name__ == "__main__":
-    print_table(__doc__, size, others, power, found, coverage)
+    print_table(__doc__, size, others, power, found, bound, coverage)

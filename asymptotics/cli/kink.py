@@ -59,9 +59,8 @@ def kink(
     out
         A folder for index.html and results.json.
     """
-    from asymptotics.cli.inputs import read_table
-    from asymptotics.cli.listing import Page
     from asymptotics.inference.kinks.analysis import kink_test
+    from asymptotics.studies.files import read_table
     from asymptotics.tables import columns, levels
     from asymptotics.tables.notes import Notes, left_out
     from asymptotics.tables.regression import regression_data
@@ -108,6 +107,5 @@ def kink(
         names=[data.inputs[0], data.response, *data.inputs[1:]],
         notes=[*notes, *(note for note in data.notes if not note.startswith(usual))],
     )
-    blocks = [] if json and out is None else result.describe()
-    present(Page("Is the bend real?", blocks, result.to_dict()), out, pdf, json)
+    present(result, out, pdf, json)
     return 0

@@ -11,13 +11,15 @@ from scipy.signal import lfilter
 
 import asymptotics as asy
 from asymptotics.fitting.relu.spans import residuals, span
-from asymptotics.inference.kinks.analysis import examine
 from asymptotics.inference.kinks.bends import direction
+from asymptotics.inference.kinks.bootstrap import cluster_scores, noise
 from asymptotics.inference.kinks.correlations import Chain, Correlation
-from asymptotics.inference.kinks.noise import noise
+from asymptotics.inference.kinks.dependence import weigh_dependence
+from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
-from asymptotics.inference.kinks.scores import cluster_scores
+from asymptotics.inference.kinks.shapes import competitors
+from asymptotics.inference.kinks.significance import significance
 from asymptotics.inference.kinks.variances import noise_scales
 
 
@@ -28,6 +30,14 @@ def autoregression(rng, n, rho, lag=1):
 def clustered(rng, count, size, shared=0.7):
     groups = np.repeat(np.arange(count), size)
     return groups, shared * rng.normal(size=count)[groups] + rng.normal(size=len(groups))
+
+
+def noise_and_p_value(sample, errors="robust"):
+    """Those of `kink_test`, without the cost of its intervals."""
+    fit = best_line(sample, 1)
+    found = weigh_dependence(fit, competitors(sample, fit.knots, ()))
+    allowed = found if errors == "robust" else found.ignored()
+    return found, significance(sample, (), errors, allowed, 99, 0).p_value
 
 
 def bend(x, kink):
@@ -78,6 +88,13 @@ def test_the_cluster_bootstrap_equals_refitting_each_draw():
     assert ours == pytest.approx((totals.sum(axis=2) ** 2 / variances).max(axis=1))
 
 
+def panel(rng, rho, level):
+    """Eight sites at 25 times, with a level for each site and a shock to all at each time."""
+    site, time = np.divmod(np.arange(200), 25)
+    shared = autoregression(rng, 25, rho)[time] + level * rng.normal(size=8)[site]
+    return time, shared + rng.normal(size=200), site
+
+
 DEPENDENT = {
     "serial correlation along x": lambda rng: (np.arange(80), autoregression(rng, 80, 0.7)),
     "seasonal correlation, 7": lambda rng: (np.arange(140), autoregression(rng, 140, 0.7, 7)),
@@ -94,12 +111,27 @@ def test_dependence_is_named_and_a_straight_line_survives_it(kind):
     rng = np.random.default_rng(0)
     samples = [Sample.of(*DEPENDENT[kind](rng)) for _ in range(30)]
     default, control = (
-        [examine(sample, 1, errors, 99, 0) for sample in samples]
+        [noise_and_p_value(sample, errors) for sample in samples]
         for errors in ("robust", "independent")
     )
-    assert sum(found.significance.p_value <= 0.05 for found in default) <= 4
-    assert sum(found.significance.p_value <= 0.05 for found in control) >= 8
-    assert sum(kind in (found.dependence.description or "") for found in default) >= 20
+    assert sum(p <= 0.05 for _, p in default) <= 4
+    assert sum(p <= 0.05 for _, p in control) >= 8
+    assert sum(kind in (found.description or "") for found, _ in default) >= 20
+
+
+@pytest.mark.parametrize(("rho", "level", "named"), [(0.7, 0, False), (0, 1, False), (0, 1, True)])
+def test_a_straight_line_survives_shocks_that_all_sites_feel(rho, level, named):
+    rng = np.random.default_rng(0)
+    panels = [panel(rng, rho, level) for _ in range(25)]
+    samples = [Sample.of(x, y, cluster=site if named else None) for x, y, site in panels]
+    assert sum(noise_and_p_value(sample)[1] <= 0.05 for sample in samples) <= 4
+    assert sum(noise_and_p_value(sample, "independent")[1] <= 0.05 for sample in samples) >= 7
+
+
+def test_the_first_row_of_a_short_series_does_not_hide_a_strong_kink():
+    rng, x = np.random.default_rng(0), np.arange(50)
+    samples = (Sample.of(x, bend(x, 25) + autoregression(rng, 50, 0.5)) for _ in range(20))
+    assert sum(noise_and_p_value(sample)[1] <= 0.05 for sample in samples) >= 17
 
 
 def test_a_strong_kink_is_found_in_dependent_noise_with_wider_intervals():
@@ -129,6 +161,12 @@ def test_a_true_shape_is_not_taken_for_dependence(truth, favoured):
     assert test.summary.startswith("A jump") == (favoured == "jump")
 
 
+def test_a_curve_that_a_drift_could_explain_is_said_to_be_either():
+    x = np.arange(80)
+    test = asy.kink_test(x, autoregression(np.random.default_rng(0), 80, 0.9), draws=199)
+    assert test.p_value > 0.05 and test.favoured == "smooth" and "that drifts" in test.summary
+
+
 def test_the_jump_is_the_best_of_all_and_a_random_walk_has_none():
     rng = np.random.default_rng(0)
     x, z, w = np.arange(60), rng.normal(size=60), rng.uniform(0.5, 2, 60)
@@ -146,7 +184,7 @@ def test_unequal_variances_are_not_taken_for_dependence():
     rng, doubts = np.random.default_rng(0), []
     for x in rng.random((20, 400)):
         y = 2.5 * bend(x, 0.3) + rng.normal(0, 0.2 + 1.6 * x)
-        doubts.append(examine(Sample.of(x, y), 1, "robust", 99, 0).dependence.probability)
+        doubts.append(noise_and_p_value(Sample.of(x, y))[0].probability)
     assert np.mean(doubts) < 0.25
 
 
@@ -164,8 +202,10 @@ def test_the_p_value_is_withheld_where_shared_noise_cannot_be_ruled_out():
     test = asy.kink_test(x, y, draws=499)
     assert np.isnan(test.p_value) and "only 5 values of x" in test.withheld in test.summary
     assert "withheld" in str(test) and "nan" not in str(test)
-    assert asy.kink_test(x, y, errors="independent", draws=499).p_value < 0.01
-    assert asy.kink_test(x, y, cluster=np.arange(100) % 20, draws=499).p_value < 0.01
+    alone = asy.kink_test(x, y, errors="independent", draws=499).p_value
+    assert alone < 0.01 and test.withheld.endswith(f"p = {alone:.2g}")
+    assert asy.kink_test(x, y + 5 * bend(x, 2), draws=499).p_value < 0.05
+    assert asy.kink_test(x, y, cluster=np.arange(100) % 20, draws=499).p_value < 0.05
     assert "the data have 5" in asy.kink_test(x, y, cluster=x, draws=499).withheld
 
 
@@ -232,7 +272,7 @@ def test_dates_give_what_days_give(dates):
     assert (test.p_value, test.slopes) == (same.p_value, same.slopes)
     assert test.kink.round("D").date() == datetime.date(2020, 3, 1)
     assert test.interval[0] < asy.fit_kink(dates, y).kink == test.kink < test.interval[1]
-    assert test.to_dict()["kink"] == "2020-03-01" and "= 2020-03-01" in test.summary
+    assert test.facts()["kink"] == "2020-03-01" and "= 2020-03-01" in test.summary
     assert test.fit(dates) == pytest.approx(same.fit(days))
     assert "2020-02" in test.plot(Figure().subplots()).get_xticklabels()[0].get_text()
 

@@ -1,17 +1,21 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 from matplotlib.figure import Figure
 from scipy import stats
+from scipy.signal import lfilter
 
 import asymptotics as asy
 from asymptotics.fitting.relu.exact import relu_rss
 from asymptotics.fitting.relu.spans import residuals, span
-from asymptotics.inference.kinks.analysis import examine
-from asymptotics.inference.kinks.dependence import Dependence
+from asymptotics.inference.kinks.dependence import Dependence, weigh_dependence
+from asymptotics.inference.kinks.lines import best_line
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
+from asymptotics.inference.kinks.shapes import competitors
 from asymptotics.inference.kinks.significance import significance
 from asymptotics.inference.kinks.variances import noise_scales
 
@@ -25,7 +29,9 @@ def bent(n=60, change=3.0, noise=0.3, seed=0, digits=12):
 
 
 def p_value(sample, errors, seed, kinks=1):
-    return examine(sample, kinks, errors, 39, seed).significance.p_value
+    fit, held = best_line(sample, kinks), best_line(sample, kinks - 1).knots
+    noise = weigh_dependence(fit, competitors(sample, fit.knots, held))
+    return significance(sample, held, errors, noise, 39, seed).p_value
 
 
 def ols(x, y, kinks, *others):
@@ -90,7 +96,7 @@ def test_only_the_robust_test_keeps_its_size_under_unequal_variances():
 
     def alone(sample, errors):
         independent = Dependence(noise_scales(sample.x, sample.centred), sample.centred, None)
-        return significance(sample, (), errors, independent, 39, rng)
+        return significance(sample, (), errors, independent, 39, int(rng.integers(2**31)))
 
     def size(errors, spread):
         inputs = rng.random((600, 40))
@@ -195,6 +201,29 @@ def test_a_perfect_broken_line_is_found_and_flagged(errors):
     assert "perfect fit" in str(test)
 
 
+def test_only_a_kink_that_a_valid_test_shows_supports_a_claim():
+    x, e = np.linspace(0, 1, 200), np.random.default_rng(0).normal(0, 0.001, 200)
+    kink, drift = 3 * np.maximum(x - 0.6, 0), lfilter([1], [1, -0.6], e)
+
+    def verdict(y, **options):
+        return asy.kink_test(x, y, draws=499, **options).evidence().verdict
+
+    assert verdict(kink + e) == verdict(kink + drift) == "supported"
+    assert verdict(e) == verdict(x**2 + e) == "inconclusive"
+    assert verdict(kink + drift, errors="independent") == "inconclusive"
+
+
+def test_a_fit_alone_is_a_result_that_claims_nothing(tmp_path):
+    x, y, z = bent(noise=0)
+    fit = asy.fit_kink(x, y + z, z)
+    fit.save(tmp_path)
+    saved = json.loads((tmp_path / "results.json").read_text())
+    assert (saved["verdict"], saved["kinks"]) == (None, [pytest.approx(0.6)])
+    assert "x = 0.6" in saved["summary"] and fit.evidence().verdict == "inconclusive"
+    at, heights = fit.plot(Figure().subplots()).lines[-1].get_data()
+    assert heights == pytest.approx(np.interp(at, np.sort(x), y[x.argsort()]) + z.mean(), abs=0.05)
+
+
 def test_cautions():
     x, y, _ = bent(200, change=0)
 
@@ -233,7 +262,7 @@ LEVELS = np.arange(24) % 4
         ((X, abs(X - 0.5)), {"kinks": 2}, "one kink is a perfect fit"),
         ((X, np.where(LEVELS, Y, np.nan)), {}, "missing or infinite values in y"),
         ((X, Y[1:]), {}, "shape"),
-        ((X, Y), {"kinks": 3}, "1 or 2"),
+        ((X, Y), {"kinks": 3}, "from 1 to 2"),
         ((X, Y), {"errors": "t"}, "'robust' or 'gaussian'"),
         ((X, Y), {"draws": 10**9}, "draws must be"),
         ((X, Y), {"level": 95}, "level"),

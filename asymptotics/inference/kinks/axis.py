@@ -63,6 +63,12 @@ class Axis:
         unit = "seconds" if width * 86_400 > 10 else "microseconds"
         return str(self.place(number).isoformat(" ", unit))
 
+    def ticks(self, start: float, end: float) -> list[tuple[float, str]]:
+        """As many dates as fit side by side. Numbers get the usual ticks."""
+        places = start + (end - start) * np.array([0.1, 0.5, 0.9] if self.dated else [])
+        places = np.unique(places.round()) if self.daily else places
+        return [(place, self.text(place, end - start).replace(" ", "\n")) for place in places]
+
 
 def rounded(value: float, width: float) -> str:
     """Enough digits to tell the ends of an interval of this width apart, however large they are."""

@@ -9,9 +9,9 @@ from asymptotics.fitting.relu.spans import COLLINEAR, residuals
 from asymptotics.networks.relu import LEFT, RIGHT, hinges
 
 
-def hinge(x: Array, kink: float) -> Array:
+def hinge(x: Array, kink: float | Array) -> Array:
     """The hinge that faces the nearer edge. Beside x it spans the same fits, with more digits."""
-    return hinges(x, kink, LEFT if kink < x.mean() else RIGHT)
+    return hinges(x, kink, np.where(kink < x.mean(), LEFT, RIGHT))
 
 
 def direction(columns: Array, basis: Array) -> Array:

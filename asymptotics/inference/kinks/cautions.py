@@ -5,16 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from asymptotics.fitting.relu.spans import freedom, span
+from asymptotics.inference.kinks.bootstrap import Errors
 from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.lines import BrokenLine
-from asymptotics.inference.kinks.noise import Errors
-from asymptotics.inference.kinks.sample import Sample
-
-EVIDENT = 0.98  # probability of dependence, which independent noise reaches about once in 100
+from asymptotics.inference.kinks.sample import counted
 
 
-def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:
-    x, name = sample.x, sample.x_name
+def cautions(line: BrokenLine, errors: Errors, dependence: Dependence) -> Iterator[str]:
+    sample, x, name = line.sample, line.sample.x, line.sample.x_name
     if line.knots[0] <= sample.distinct[1] or line.knots[-1] >= sample.distinct[-2]:
         yield (
             f"A kink has only one value of {name} beyond it. Any place up to that value fits as "
@@ -43,16 +41,14 @@ def cautions(sample: Sample, line: BrokenLine, errors: Errors) -> Iterator[str]:
             f"With {len(x)} rows the robust test has little power. The Gaussian test has more, "
             "if the errors are normal with one variance."
         )
-
-
-def about_dependence(dependence: Dependence, errors: Errors) -> Iterator[str]:
-    if dependence.probability < EVIDENT:
-        return
     found = f"The errors are dependent: the residuals show {dependence.description}."
-    if errors == "robust":
+    if dependence.evident and errors == "robust":
         yield f"{found} The p-value and the intervals allow for it."
-    else:
+    elif dependence.evident:
         yield (
             f"{found} The {errors} test ignores this, so its p-value and intervals are not valid. "
             "The default test allows for it."
         )
+    if line.is_perfect:
+        kinks = counted(sample.kinks)
+        yield f"The line with {kinks} is a perfect fit: with no noise there is no interval."

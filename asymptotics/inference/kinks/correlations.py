@@ -15,8 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpttrf, dtbtrs
 
-from asymptotics.arrays import Array
-from asymptotics.fitting.relu.sums import Index
+from asymptotics.arrays import Array, Index
 
 STRONGEST_LINK = 1 - 1e-10  # a random walk, to within rounding
 
@@ -24,23 +23,23 @@ STRONGEST_LINK = 1 - 1e-10  # a random walk, to within rounding
 class Chain:
     """Each row's group, numbered along the chain, and each group's distance from the one before.
 
-    `loads` are the rows' shares of their group's noise. An infinite gap breaks the chain. If there
-    is a `season`, the chain links the innovations that it leaves.
+    `loads` are the rows' shares of their group's noise. An infinite gap breaks the chain. If
+    another correlation is `given`, the chain links the innovations that it leaves.
     """
 
     def __init__(
-        self, groups: Index, gaps: Array, loads: Array, season: "Correlation | None" = None
+        self, groups: Index, gaps: Array, loads: Array, given: "Correlation | None" = None
     ):
-        self.groups, self.gaps, self.season = groups, gaps, season
+        self.groups, self.gaps, self.given = groups, gaps, given
         self.sizes = np.bincount(groups, loads**2)
         self._unit = loads / np.sqrt(self.sizes)[groups]
         self.sizes *= len(groups) / self.sizes.sum()
         self._order = np.argsort(groups, kind="stable")
         self._starts = np.searchsorted(groups[self._order], np.arange(len(gaps)))
 
-    def deseasoned(self, vectors: Array) -> tuple[Array, float]:
-        """With the logarithm of the determinant of the season's covariance."""
-        return self.season.whitened(vectors) if self.season else (vectors, 0.0)
+    def prewhitened(self, vectors: Array) -> tuple[Array, float]:
+        """With the logarithm of the determinant of the `given` covariance."""
+        return self.given.whitened(vectors) if self.given else (vectors, 0.0)
 
     def sums(self, vectors: Array) -> Array:
         """The groups' standardised sums, for `vectors` of shape (k, n)."""
@@ -72,10 +71,10 @@ class Correlation:
 
     def whitened(self, vectors: Array) -> tuple[Array, float]:
         """The innovations of noise, (k, n), each at its own row, and the log-determinant."""
-        vectors, seasonal = self.chain.deseasoned(vectors)
+        vectors, earlier = self.chain.prewhitened(vectors)
         sums = self.chain.sums(vectors)
         white, determinant = self.whitened_sums(sums)
-        return vectors + self.chain.spread(white - sums), seasonal + determinant
+        return vectors + self.chain.spread(white - sums), earlier + determinant
 
     def variance(self, weights: Array) -> float:
         """That of weights·noise."""
@@ -83,8 +82,8 @@ class Correlation:
 
     def _on_innovations(self, weights: Array) -> Array:
         """The same combination of the noise, as weights on the innovations."""
-        if self.chain.season:
-            weights = self.chain.season._on_innovations(weights)
+        if self.chain.given:
+            weights = self.chain.given._on_innovations(weights)
         links, scales, pivots, band = self._factors()
         sums = self.chain.sums(weights[None])
         carried = _solve(_band(-links), sums * scales, "T")

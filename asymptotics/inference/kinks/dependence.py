@@ -4,7 +4,6 @@ A true kink, jump or curve leaves a wrong shape's residuals correlated. So shape
 weighed together, the shapes by their BIC, and the straight line has no say.
 """
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -14,22 +13,23 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import fdtrc, fdtri, logsumexp, softmax
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.fitting.relu.spans import freedom
-from asymptotics.fitting.relu.sums import Index
 from asymptotics.inference.kinks.bends import tangents
 from asymptotics.inference.kinks.correlations import Correlation
-from asymptotics.inference.kinks.families import families, shared_at_each_x
+from asymptotics.inference.kinks.families import across_x, along_x
 from asymptotics.inference.kinks.likelihood import Cell, Likelihood
-from asymptotics.inference.kinks.lines import BrokenLine, best_line, is_perfect
+from asymptotics.inference.kinks.lines import BrokenLine, best_line
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.shapes import Shape, broken, shape
+from asymptotics.inference.kinks.shapes import Shape, broken
 from asymptotics.inference.kinks.variances import noise_scales
 
 DOUBT = 0.2  # probability of positive dependence below which the noise counts as independent
 REFUTED = 0.01  # probability of independence below which even negative dependence is allowed for
+EVIDENT = 0.98  # probability of dependence, which independent noise reaches about once in 100
 FEW_VALUES = 8  # of a repeated x: their means leave too little to show that noise is not shared
-HARD_TO_SEE = 30  # groups: among more, dependence goes unseen less often
+PRESUMED = 3  # the odds of shared noise among so few
+WIGGLY = 0.01  # prior weight of a cubic or a spline, since a drift in the noise looks like one
 NOISELESS = 1e-13  # share of the smaller model's RSS that rounding may leave to a perfect shape
 MOST_MODELS, FEWEST_MODELS, MODEL_ROWS = 200, 3, 10**5  # kept; each costs time for every row
 
@@ -44,25 +44,29 @@ class Model:
     allowance: float = 1.0  # by which its p-value is multiplied
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dependence:
     """The models that the test averages over, and the likeliest kind of dependence in words.
 
     `probability` is that of any dependence. Where the data cannot tell, it is `presumed`.
     """
 
-    scales: Array = field(repr=False)  # each row's relative standard deviation
-    residuals: Array = field(repr=False)  # of the broken line
-    clusters: Index | None = field(repr=False)
-    models: tuple[Model, ...] = field(default=(Model(1.0),), repr=False)
+    scales: Array  # each row's relative standard deviation
+    residuals: Array  # of the broken line
+    clusters: Index | None
+    models: tuple[Model, ...] = (Model(1.0),)
     description: str | None = None
     probability: float = 0.0
     presumed: bool = False
-    gains: dict[str, float] = field(default_factory=dict, repr=False)  # in each shape's deviance
+    gains: dict[str, float] = field(default_factory=dict)  # in each shape's deviance
 
     @property
     def allowed_for(self) -> bool:
         return any(model.correlation for model in self.models)
+
+    @property
+    def evident(self) -> bool:
+        return self.probability >= EVIDENT
 
     def ignored(self) -> Self:
         return replace(self, models=(Model(1.0),), presumed=False, gains={})
@@ -108,39 +112,34 @@ class Dependence:
         return float(by_cluster / by_row * fdtri(1, effective, level) / fdtri(1, df, level))
 
 
-def weigh_dependence(
-    sample: Sample, fit: BrokenLine, shapes: Sequence[Shape], null: Shape
-) -> Dependence:
-    """From the broken line `fit`, which is the first of `shapes`, and its rivals."""
-    n, e = len(sample.x), shapes[0].residuals
-    if is_perfect(sample, fit) or min(one.rss for one in shapes) <= NOISELESS * null.rss:
-        return Dependence(np.ones(n), e, sample.clusters)
+def weigh_dependence(fit: BrokenLine, shapes: Sequence[Shape]) -> Dependence:
+    """From the broken line `fit`, the first of `shapes`, and its rivals. The last has no say."""
+    sample, e = fit.sample, shapes[0].residuals
+    if fit.is_perfect or min(one.rss for one in shapes) <= NOISELESS * shapes[-1].rss:
+        return Dependence(np.ones(len(e)), e, sample.clusters)
     scales = noise_scales(sample.x, e)
     found = Dependence(scales, e, sample.clusters)
     if np.ptp(scales):  # shapes fitted without them would leave a drift in the quiet rows
-        roots, sample = sample.roots, replace(sample, weights=(sample.roots / scales) ** 2)
-        fit = best_line(sample, len(fit.knots))
-        *rivals, null = (
-            shape(sample, one.name, one.basis / roots, one.parameters - len(one.basis))
-            for one in (*shapes[1:], null)
-        )
-        shapes = [broken(sample, fit, shapes[0].name), *rivals]
-    if sample.clusters is None and len(sample.distinct) <= min(FEW_VALUES, n / 2):
-        free = shape(sample, "tangents", np.array(tangents(sample.x, fit.knots)))
-        only = np.append(0, np.full(len(shapes) + 1, -np.inf))
-        likelihood = Likelihood(sample.line, [free, *shapes, null], only)
-        cells = likelihood.cells([shared_at_each_x(sample, sample.roots)])
-        models = _models(cells, softmax(likelihood.log_mass(cells)), sample)
-        kind, gains = cells[0].family.name, _gains(likelihood, cells)
-        return replace(found, models=models, description=kind, presumed=True, gains=gains)
-    weights = [-(one.deviance + one.parameters * math.log(n)) / 2 for one in shapes]
-    likelihood = Likelihood(sample.line, [*shapes, null], np.append(weights, -np.inf))
-    cells = likelihood.cells(list(families(sample, shapes[0].residuals, sample.roots)))
+        sample = replace(sample, weights=(sample.roots / scales) ** 2)
+        fit = best_line(sample, sample.kinks)
+        others = [Shape(sample, one.name, one.columns, one.searched) for one in shapes[1:]]
+        shapes = [broken(sample, fit.knots), *others]
+    presumed = sample.clusters is None and len(sample.distinct) <= min(FEW_VALUES, len(e) / 2)
+    if presumed:  # a curve would pass through the few means, so only the kink's lack of fit counts
+        free = Shape(sample, "tangents", lambda x: np.transpose(tangents(x, fit.knots)))
+        shapes, priors = [free, *shapes], [1.0] + [0.0] * len(shapes)
+    else:
+        priors = [1 if s.searched or len(s.basis) < 2 else WIGGLY for s in shapes[:-1]] + [0]
+    with np.errstate(divide="ignore"):
+        weights = np.log(priors) - [one.bic / 2 for one in shapes]
+    likelihood = Likelihood(sample.line, shapes, weights)
+    cells = _cells(sample, likelihood, presumed)
     shares = softmax(np.append(likelihood.log_mass(cells), logsumexp(weights)))
     shares, independent = shares[:-1], float(shares[-1])
     positive = shares @ [cell.family.at(cell.centre).rho >= 0 for cell in cells]
-    if positive < DOUBT and independent > REFUTED:
+    if positive < DOUBT and independent > REFUTED and not presumed:
         return replace(found, probability=1 - independent)
+    gains = 2 * np.logaddexp(0, logsumexp([cell.log_odds for cell in cells], axis=0))
     kinds: Counter[str] = Counter()
     for cell, share in zip(cells, shares, strict=True):
         kinds[cell.family.name] += share
@@ -148,14 +147,28 @@ def weigh_dependence(
         found,
         models=(Model(independent), *_models(cells, shares, sample)),
         description=kinds.most_common(1)[0][0],
-        probability=1 - independent,
-        gains=_gains(likelihood, cells),
+        probability=0.0 if presumed else 1 - independent,  # the lack of fit may be a curve's
+        presumed=presumed,
+        gains={one.name: float(gain) for one, gain in zip(shapes, gains, strict=True)},
     )
 
 
-def _gains(likelihood: Likelihood, cells: Sequence[Cell]) -> dict[str, float]:
-    gains = 2 * np.logaddexp(0, logsumexp([cell.log_odds for cell in cells], axis=0))
-    return {one.name: float(gain) for one, gain in zip(likelihood.shapes, gains, strict=True)}
+def _cells(sample: Sample, likelihood: Likelihood, presumed: bool) -> list[Cell]:
+    """Each kind alone and, if one across x beats independence, each along x on top of that."""
+    if presumed:
+        return likelihood.cells([replace(next(along_x(sample)), odds=PRESUMED)])
+    along = likelihood.cells(along_x(sample))
+    across = likelihood.cells(across_x(sample, likelihood.shapes[0].residuals))
+    masses = likelihood.log_mass(across) if across else np.array([-np.inf])
+    if logsumexp(masses) < logsumexp(likelihood.weights):
+        return along + across
+    top = across[masses.argmax()]
+    odds = top.family.odds * np.prod(top.widths) / softmax(masses).max()  # it stands for them all
+    both = (
+        replace(family, name=f"{family.name}, and {top.family.name}", odds=family.odds * odds)
+        for family in along_x(sample, top.family.at(top.centre))
+    )
+    return along + across + likelihood.cells(both)
 
 
 def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model, ...]:
@@ -167,8 +180,7 @@ def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model
     for index, share in zip(chosen, times / count * shares.sum(), strict=True):
         correlation = cells[index].family.at(cells[index].centre)
         # Dependence that goes unseen uses up part of the 5%, so what is seen is tested more
-        # strictly: twice as strictly for a short random walk. Named clusters cannot go unseen.
-        unseen = min(HARD_TO_SEE / len(correlation.chain.gaps), 1) * (sample.clusters is None)
-        strictness = unseen * max(correlation.persistence, 0) ** 2
+        # strictly: twice as strictly for a random walk. Named clusters cannot go unseen.
+        strictness = max(correlation.persistence, 0) ** 2 * (sample.clusters is None)
         models.append(Model(float(share), correlation, cells[index].variance, 1 + strictness))
     return tuple(models)

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asymptotics.arrays import Array
-from asymptotics.fitting.relu.sums import Index
+from asymptotics.arrays import Array, Index
 from asymptotics.inference.kinks.correlations import Chain, Correlation
 from asymptotics.inference.kinks.sample import Sample
 
-# The odds are calibrated: they are about the least that hold the size at 8% (10% for 30 values),
-# since larger ones cost power on independent noise. benchmarks/kink_dependence.py measures both.
+# The odds are calibrated: smaller ones raise the size under dependence, and larger ones cost power
+# on independent noise. benchmarks/kink_dependence.py measures both.
 SERIAL = 0.6
 LONG_SERIES = 66  # values: fewer get less in proportion, since a false alarm costs them more
-BURIED_SERIES = 150  # values that it takes to tell a drift beneath noise from a kink
+BURIED = 0.4  # a drift beneath noise, beside an autoregression alone
+BURIED_SERIES = 120  # values that it takes to tell such a drift from a kink
+FAINTEST = 8  # the sum of its squared shocks, in variances of the noise: less cannot be seen
 WALK = 0.25  # beside the autoregressions near it: a random walk is what best imitates a kink
-SHORT_SERIES = 30  # rows with those odds: the fewer, the more often a walk looks independent
-SHARED = 1.2
+SHORT_SERIES = 30  # values with those odds: the fewer, the more often a walk looks independent
+SHARED = 0.5  # by the rows of a cluster or of one x
+REPLICATED = 1.5  # rows at each x, on average, that tell shared noise from their own
 RARE = 0.03
 LARGEST_EFFECT = 10  # logarithm of the design effect of shared noise, which is uniform up to it
 LONGEST_SEASON = 60  # values of x
@@ -43,37 +45,35 @@ class Family:
         return Correlation(self.chain, *self.parameters(*point))
 
 
-def families(sample: Sample, e: Array, loads: Array) -> Iterator[Family]:
-    """Those that the design allows. The residuals `e` choose the length of a season."""
-    n, count, name = len(sample.x), len(sample.distinct), sample.x_name
-    along, serial = _along(sample, loads), f"serial correlation along {name}"
-    yield from _serial(serial, along, 1)
+def along_x(sample: Sample, given: Correlation | None = None) -> Iterator[Family]:
+    """Dependence between rows with the same or nearby x, in what a `given` correlation leaves."""
+    count, name = len(sample.distinct), sample.x_name
+    along = Chain(_groups(sample), np.ones(count), sample.roots, given)
+    if count < len(sample.x):
+        yield _shared(f"noise shared by rows with the same {name}", along)
+    yield from _serial(serial := f"serial correlation along {name}", along, 1)
     yield Family(f"negative {serial}", RARE, along, lambda u: (-_arcsine(u), None), (4,))
     gaps = np.diff(sample.distinct) * (count - 1) / np.ptp(sample.x)
     if gaps.std() > EVEN:
-        chain = Chain(along.groups, np.append(1, gaps), loads)
+        chain = Chain(along.groups, np.append(1, gaps), sample.roots, given)
         yield from _serial(f"correlation that fades with distance in {name}", chain, 1 / 3)
-    if count < n:
-        yield shared_at_each_x(sample, loads)
-    if sample.clusters is not None and 1 < (clusters := sample.cluster_count or 0) < n:
-        chain = Chain(sample.clusters, np.ones(clusters), loads)
-        yield _shared("noise shared within clusters", SHARED, chain)
-    yield from _seasonal(name, along, e, loads)
-    if _row_order_matters(sample, along.groups):
-        chain, share = Chain(sample.rows, np.ones(n), loads), 1 if count == n else RARE
+
+
+def across_x(sample: Sample, e: Array) -> Iterator[Family]:
+    """Dependence in named clusters, in seasons and down the rows. `e` are the residuals."""
+    n, groups = len(sample.x), _groups(sample)
+    if sample.clusters is not None and (count := sample.cluster_count or 0) < n:
+        chain = Chain(sample.clusters, np.ones(count), sample.roots)
+        yield _shared("noise shared within clusters", chain)
+    yield from _seasonal(sample, groups, e)
+    if _row_order_matters(sample, groups):
+        chain = Chain(sample.rows, np.ones(n), sample.roots)
+        share = 1 if len(sample.distinct) == n else RARE
         yield from _serial("serial correlation in the order of the rows", chain, share)
 
 
-def shared_at_each_x(sample: Sample, loads: Array) -> Family:
-    odds = SHARED if sample.clusters is None else RARE
-    return _shared(
-        f"noise shared by rows with the same {sample.x_name}", odds, _along(sample, loads)
-    )
-
-
-def _along(sample: Sample, loads: Array) -> Chain:
-    groups = np.append(0, np.cumsum(np.diff(sample.x) > 0))
-    return Chain(groups, np.ones(len(sample.distinct)), loads)
+def _groups(sample: Sample) -> Index:
+    return np.append(0, np.cumsum(np.diff(sample.x) > 0))
 
 
 def _serial_odds(chain: Chain) -> float:
@@ -82,34 +82,39 @@ def _serial_odds(chain: Chain) -> float:
 
 def _serial(name: str, chain: Chain, share: float) -> Iterator[Family]:
     """An autoregression of order 1, a random walk, and either beneath noise of each row's own."""
-    odds, size, walk = share * _serial_odds(chain), chain.sizes.mean(), 1 - 0.1 / len(chain.gaps)
-    yield Family(name, odds, chain, _autoregression, (8,))
-    short = min(SHORT_SERIES / len(chain.groups), 2) ** 2
-    yield Family(name, share * short * WALK, chain, lambda: (walk, None), ())
+    n, count = len(chain.groups), len(chain.gaps)
+    odds, walk = share * _serial_odds(chain), 1 - 0.1 / count
+
+    def shared(v: float, rho: float) -> tuple[float, float]:
+        return rho, _ratio(v, chain) / (1 - rho**2)
 
     def beneath_noise(u: float, v: float) -> tuple[float, float]:
-        return _arcsine(math.sqrt(u)), v / (1 - v) / math.sqrt(size)
+        rho = math.exp(-(count**-u))  # its memory is log-uniform, up to the whole series
+        return rho, FAINTEST / (1 - v) ** (math.log(n) / 2) / (n * (1 - rho**2))
 
-    buried = min(len(chain.gaps) / BURIED_SERIES, 1) ** 2 / 3
+    if n < REPLICATED * count:
+        yield Family(name, odds, chain, _autoregression, (8,))
+        short = share * WALK * min(SHORT_SERIES / count, 2) ** 2
+        yield Family(name, short, chain, lambda: (walk, None), ())
+    else:  # the series is in the noise that the rows at one x share
+        yield Family(name, odds, chain, lambda v, u: shared(v, _arcsine(u)), (10, 5))
+        yield Family(name, odds, chain, lambda v: shared(v, walk), (20,))
+    buried = BURIED * min(count / BURIED_SERIES, 1) ** 2
     yield Family(name, buried * odds, chain, beneath_noise, (4, 4))
 
 
-def _seasonal(x_name: str, along: Chain, e: Array, loads: Array) -> Iterator[Family]:
+def _seasonal(sample: Sample, groups: Index, e: Array) -> Iterator[Family]:
     """At the lag where the residuals agree most, once their agreement at lag 1 is taken out."""
-    count = len(along.gaps)
-    if not (lags := range(2, min(count // 3, LONGEST_SEASON) + 1)):
-        return
-    sums = along.sums(e[None])[0]
-    left = sums[1:] - _autocorrelation(sums, 1) * sums[:-1]
-    rho, lag = max((_autocorrelation(left, lag), lag) for lag in lags)
-    order = np.argsort(np.arange(count) % lag, kind="stable")
-    chain = Chain(np.argsort(order)[along.groups], np.where(order < lag, np.inf, 1), loads)
-    name = f"seasonal correlation, {lag} values of {x_name} apart"
-    odds = _serial_odds(along) / (4 * len(lags))  # the lags share it
-    yield Family(name, odds, chain, _autoregression, (6,))
-    if rho > CLEAR / math.sqrt(count):
-        both = Chain(along.groups, along.gaps, loads, Correlation(chain, rho, None))
-        yield Family(f"serial and {name}", odds, both, _autoregression, (8,))
+    count = len(sample.distinct)
+    if lags := range(2, min(count // 3, LONGEST_SEASON) + 1):
+        sums = Chain(groups, np.ones(count), sample.roots).sums(e[None])[0]
+        left = sums[1:] - _autocorrelation(sums, 1) * sums[:-1]
+        lag = max(lags, key=lambda lag: _autocorrelation(left, lag))
+        order = np.argsort(np.arange(count) % lag, kind="stable")
+        chain = Chain(np.argsort(order)[groups], np.where(order < lag, np.inf, 1), sample.roots)
+        name = f"seasonal correlation, {lag} values of {sample.x_name} apart"
+        # The lags share the odds. Short seasons are the commonest, and bend a line the most.
+        yield Family(name, _serial_odds(chain) / lag**2, chain, _autoregression, (6,))
 
 
 def _autocorrelation(series: Array, lag: int) -> float:
@@ -120,9 +125,13 @@ def _autoregression(u: float) -> tuple[float, None]:
     return _arcsine(u), None
 
 
-def _shared(name: str, odds: float, chain: Chain) -> Family:
-    size = chain.sizes.mean()
-    return Family(name, odds, chain, lambda v: (0, math.expm1(LARGEST_EFFECT * v) / size), (20,))
+def _shared(name: str, chain: Chain) -> Family:
+    return Family(name, SHARED, chain, lambda v: (0, _ratio(v, chain)), (20,))
+
+
+def _ratio(v: float, chain: Chain) -> float:
+    """The variance of shared noise over that of a row's own."""
+    return math.expm1(LARGEST_EFFECT * v) / float(chain.sizes.mean())
 
 
 def _arcsine(u: float) -> float:

@@ -1,38 +1,49 @@
 """The numbers of a test for a kink, which its report and its pictures are made from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy.special import fdtrc
 
 from asymptotics.inference.kinks.axis import Place
+from asymptotics.inference.kinks.bootstrap import Errors
 from asymptotics.inference.kinks.dependence import Dependence
 from asymptotics.inference.kinks.lines import BrokenLine
-from asymptotics.inference.kinks.noise import Errors
 from asymptotics.inference.kinks.profile import Profile
-from asymptotics.inference.kinks.rival import Jump, Rival
 from asymptotics.inference.kinks.sample import Sample
-from asymptotics.inference.kinks.shapes import DECISIVE
-from asymptotics.inference.kinks.significance import Significance
+from asymptotics.inference.kinks.shapes import DECISIVE, Jump, Rival
+from asymptotics.inference.kinks.significance import SIZE, Significance, tube_bound
 from asymptotics.inference.kinks.slopes import Uncertainty
 from asymptotics.verdicts.estimate import Estimate
+from asymptotics.verdicts.verdict import Verdict
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Findings:
     """The best broken line `fit`, tested against the best one with a kink fewer, `null`."""
 
     fit: BrokenLine
     null: BrokenLine
     errors: Errors
-    naive_p_value: float  # of the F test that takes the kinks as known
-    p_bound: float | None  # above the exact p-value, for one kink and Gaussian errors
     level: float
     warnings: tuple[str, ...]
-    rival: Rival = field(repr=False)
-    jump: Jump | None = field(repr=False)
-    dependence: Dependence = field(repr=False)
-    profiles: tuple[Profile, ...] = field(repr=False)  # one a kink; none for a perfect fit
-    uncertainties: tuple[Uncertainty, ...] = field(repr=False)  # one a slope, likewise
-    significance: Significance = field(repr=False)
-    sample: Sample = field(repr=False)
+    rival: Rival
+    jump: Jump | None
+    dependence: Dependence
+    significance: Significance
+    profiles: Sequence[Profile]  # one a kink; none for a perfect fit
+    uncertainties: Sequence[Uncertainty]  # one a slope, likewise
+
+    @property
+    def sample(self) -> Sample:
+        return self.fit.sample
+
+    @property
+    def verdict(self) -> Verdict:
+        """Supported if a valid test rejects at 5% and the kink is `favoured`. Never refuted."""
+        valid = self.errors == "robust" or not self.dependence.evident
+        shown = valid and self.p_estimate.high < SIZE and self.favoured == "kink"
+        return Verdict.SUPPORTED if shown else Verdict.INCONCLUSIVE
 
     @property
     def kink(self) -> Place:
@@ -76,6 +87,18 @@ class Findings:
     def p_estimate(self) -> Estimate:
         """The p-value, with a 95% interval for what endless draws would give."""
         return self.significance.estimate
+
+    @property
+    def naive_p_value(self) -> float:
+        """The F test for one more column, as if the kinks had been chosen before seeing y."""
+        df = len(self.sample.x) - len(self.sample.line) - len(self.kinks)
+        return float(fdtrc(1, df, df * max(self.null.rss / self.rss - 1, 0))) if self.rss else 0.0
+
+    @property
+    def p_bound(self) -> float | None:
+        """Above the exact p-value, for one kink and Gaussian errors."""
+        exact = self.errors == "gaussian" and not self.null.knots
+        return tube_bound(self.sample, min(self.rss / self.null.rss, 1)) if exact else None
 
     @property
     def favoured(self) -> str:

@@ -6,7 +6,7 @@ residuals of a short series look far less correlated than its noise is.
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,9 +30,7 @@ class Cell:
     centre: tuple[float, ...]
     widths: tuple[float, ...]
     log_odds: Array  # against independence, given each shape
-    variance: (
-        float  # the unit of its covariance, against σ² under independence, for the first shape
-    )
+    variance: float  # the unit of its covariance over σ̂², given the first shape
 
 
 class Likelihood:
@@ -45,16 +43,16 @@ class Likelihood:
         self.line, self.shapes, self.weights = line, shapes, weights
         self._chain: Chain | None = None
 
-    def cells(self, families: Sequence[Family]) -> list[Cell]:
+    def cells(self, families: Iterable[Family]) -> list[Cell]:
         """A grid over each family, made finer wherever a plausible one has a peak."""
         grids = []
         for family in families:
             widths = tuple(1 / count for count in family.cells)
             centres = itertools.product(*(np.arange(width / 2, 1, width) for width in widths))
             grids.append(self._judged(family, list(centres), widths))
-        best = max(logsumexp(self.weights), *(self.log_mass(grid).max() for grid in grids))
-        for family, grid in zip(families, grids, strict=True):
-            groups = len(family.chain.gaps)
+        best = max([logsumexp(self.weights), *(self.log_mass(grid).max() for grid in grids)])
+        for grid in grids:
+            family, groups = grid[0].family, len(grid[0].family.chain.gaps)
             while family.cells:
                 masses = self.log_mass(grid)
                 top = grid[masses.argmax()]
@@ -84,7 +82,7 @@ class Likelihood:
         for centre in centres:
             white, determinant = family.at(centre).whitened_sums(self._sums)
             grams.append(self._within + white @ white.T)
-            determinants.append(self._seasonal + determinant)
+            determinants.append(self._earlier + determinant)
         stack, deviances, squares = np.array(grams), [], []
         for used in self._used:
             block = stack[:, used[:, None], used]
@@ -109,7 +107,7 @@ class Likelihood:
             self._used.append(np.r_[: len(blocks[0]), start : start + len(blocks[-1])])
         columns = np.vstack(blocks)
         self._chain, self._gram = chain, columns @ columns.T
-        columns, self._seasonal = chain.deseasoned(columns)
+        columns, self._earlier = chain.prewhitened(columns)
         self._sums = chain.sums(columns)
         within = columns - chain.spread(self._sums)
         self._within = within @ within.T

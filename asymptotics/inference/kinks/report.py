@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterator
 
 from asymptotics.inference.kinks.axis import rounded
-from asymptotics.inference.kinks.cautions import EVIDENT
 from asymptotics.inference.kinks.findings import Findings
 from asymptotics.inference.kinks.pictures import fit_plot, profile_plot
-from asymptotics.inference.kinks.rival import Jump
 from asymptotics.inference.kinks.sample import counted
-from asymptotics.inference.kinks.shapes import DECISIVE
+from asymptotics.inference.kinks.shapes import DECISIVE, Jump
 from asymptotics.inference.kinks.significance import SIZE
 from asymptotics.inference.kinks.slopes import Uncertainty
 from asymptotics.reporting.document import Block, Bullets, Figure, Table, Text, literal
@@ -19,6 +17,10 @@ SHAPES = {
     "smooth": "But a smooth curve fits better still, which suggests curvature rather than {}.",
     "neither": "But a smooth curve fits about as well, so the bend need not be a kink.",
 }
+DRIFT = (
+    " A smooth curve fits clearly better, and so would noise that drifts. If you know the errors "
+    "to be independent, set errors to independent."
+)
 METHODS = {
     "robust": "wild bootstrap",
     "independent": "wild bootstrap, independent errors",
@@ -42,7 +44,8 @@ def summary(test: Findings) -> str:
         )
     if not rejected:
         noise = ", but noise could well explain the gain"
-        return f"{_decision(test)} {best}{noise * (test.p_estimate.low > SIZE)}."
+        drift = test.dependence.allowed_for and not test.withheld and test.favoured == "smooth"
+        return f"{_decision(test)} {best}{noise * (test.p_estimate.low > SIZE)}.{DRIFT * drift}"
     shapes = SHAPES[test.rival.favoured].format(bend)
     if jump and jump.gap < DECISIVE:
         fits = "about as well as" if jump.gap > -DECISIVE else "better than"
@@ -56,7 +59,7 @@ def _decision(test: Findings, by: str = "") -> str:
     null = "A single kink" if test.null.knots else "A straight line"
     p = f"p {'=' if test.significance.exceeded.any() else '≤'} {test.p_value:.2g}"
     if test.dependence.allowed_for:
-        p += f", allowing for {'possible ' * (test.dependence.probability < EVIDENT)}dependence"
+        p += f", allowing for {'possible ' * (not test.dependence.evident)}dependence"
     if _borderline(test):
         return f"{null} is on the edge of rejection at 5% ({p}): more draws would settle it."
     return f"{null} is {'not ' * (test.p_value > SIZE)}rejected{by} ({p})."
@@ -70,14 +73,13 @@ def _between(test: Findings, jump: Jump) -> str:
 
 
 def blocks(test: Findings) -> list[Block]:
-    clear = test.p_estimate.high < SIZE and test.favoured == "kink"
     plots = [fit_plot(test), *([profile_plot(test)] if test.profiles else [])]
     caption = "The fits" + ", and the RSS with the kink held at each place" * bool(test.profiles)
     return [
-        Text(literal(summary(test)), "good" if clear else "unsure"),
+        Text(literal(summary(test)), test.verdict.tone),
         *([Bullets([literal(warning) for warning in test.warnings])] if test.warnings else []),
         Figure(plots, caption + "."),
-        *([_estimates(test)] if test.profiles else test.fit.describe()),
+        _estimates(test) if test.profiles else test.fit.table(),
         _p_values(test),
         _models(test),
     ]

@@ -5,14 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 from asymptotics.inference.kinks import pictures, report
 from asymptotics.inference.kinks.findings import Findings
-from asymptotics.reporting.document import Block, Described
+from asymptotics.reporting.document import Block
+from asymptotics.verdicts.evidence import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class KinkTest(Findings, Described):
+class KinkTest(Findings, Result):
     """The best broken line `fit`, tested against the best one with a kink fewer, `null`."""
+
+    heading = "Is the bend real?"
 
     @property
     def summary(self) -> str:
@@ -21,27 +24,22 @@ class KinkTest(Findings, Described):
     def describe(self) -> list[Block]:
         return report.blocks(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the data, the broken line and its rivals."""
-        return pictures.fit_plot(self).draw(ax)
-
     def plot_profile(self, ax: "Axes | None" = None) -> "Axes":
         return pictures.profile_plot(self).draw(ax)
 
-    def to_dict(self) -> dict[str, Any]:
-        rival, dependence, plain = self.rival, self.dependence, self.sample.axis.plain
+    def facts(self) -> dict[str, Any]:
+        rival, jump, plain = self.rival, self.jump, self.sample.axis.plain
         intervals = [(plain(low), plain(high)) for low, high in self.knot_intervals]
         ends = [[asdict(profile.low), asdict(profile.high)] for profile in self.profiles]
         return {
             "kink": plain(self.fit.knots[0]),
-            "rss": self.rss,
             "p_value": self.p_value,
             "p_value_interval": self.p_estimate.interval,
             "withheld": self.withheld,
             "naive_p_value": self.naive_p_value,
             "p_bound": self.p_bound,
             "interval": intervals[0],
-            **self.fit.to_dict(),
+            **self.fit.facts(),
             "slope_errors": self.slope_errors,
             "slope_intervals": self.slope_intervals,
             "intervals": intervals,
@@ -56,11 +54,11 @@ class KinkTest(Findings, Described):
             "weighted": self.sample.weights is not None,
             "clusters": self.sample.cluster_count,
             "dependence": {
-                "kind": dependence.description,
-                "probability": dependence.probability,
-                "allowed_for": dependence.allowed_for,
+                "kind": self.dependence.description,
+                "probability": self.dependence.probability,
+                "allowed_for": self.dependence.allowed_for,
             },
-            "null": self.null.to_dict(),
+            "null": self.null.facts(),
             "favoured": self.favoured,
             "smooth": {
                 "name": rival.name,
@@ -68,19 +66,12 @@ class KinkTest(Findings, Described):
                 "aic_gap": rival.gap,
                 "favoured": rival.favoured,
             },
-            "jump": self._jump_dict(),
-            "summary": self.summary,
-            "warnings": self.warnings,
-        }
-
-    def _jump_dict(self) -> dict[str, Any] | None:
-        if (jump := self.jump) is None:
-            return None
-        between, reach = ([*map(self.sample.axis.plain, ends)] for ends in (jump.ends, jump.reach))
-        return {
-            "between": between,
-            "reach": reach,
-            "size": jump.size,
-            "rss": jump.rss,
-            "aic_gap": jump.gap,
+            "jump": jump
+            and {
+                "between": [*map(plain, jump.ends)],
+                "reach": [*map(plain, jump.reach)],
+                "size": jump.size,
+                "rss": jump.rss,
+                "aic_gap": jump.gap,
+            },
         }

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from asymptotics.arrays import Array
-from asymptotics.errors import InputError
-from asymptotics.fitting.relu.data import checked_data, finite
-from asymptotics.fitting.relu.spans import residuals, span
-from asymptotics.fitting.relu.sums import Index
+from asymptotics.arrays import Array, Index, finite
+from asymptotics.errors import InputError, whole
+from asymptotics.fitting.relu.data import checked_data
+from asymptotics.fitting.relu.spans import COLLINEAR, residuals, span
 from asymptotics.inference.kinks.axis import Axis
 from asymptotics.inference.kinks.bends import orthonormal
 
@@ -32,6 +31,7 @@ class Sample:
     x: Array
     y: Array
     z: Array
+    kinks: int  # that the data are to carry
     x_name: str
     y_name: str
     z_names: tuple[str, ...]
@@ -52,9 +52,7 @@ class Sample:
         cluster: ArrayLike | None = None,
     ) -> Self:
         """Data that can carry this many kinks. `names` are those of x, y and each covariate."""
-        if not isinstance(kinks, int | np.integer) or kinks not in (1, 2):
-            raise InputError(f"the number of kinks must be 1 or 2, not {kinks!r}")
-        axis = Axis.of(x)
+        kinks, axis = whole("the number of kinks", kinks, 1, 2), Axis.of(x)
         xs, ys, z = checked_data(axis.numbers(x), y, covariates)
         if ys.ndim != 1:
             raise InputError(f"y must have shape (n,), not {ys.shape}")
@@ -67,14 +65,14 @@ class Sample:
         w = None if weights is None else _checked_weights(weights, len(xs))
         order = _order(xs, ys, z, w)
         sample = cls(
-            *(xs[order], ys[order], z[order]),
+            *(xs[order], ys[order], z[order], kinks),
             *(names[0], names[1], tuple(names[2:])),
             axis=axis,
             rows=order,
             weights=None if w is None else w[order],
             clusters=None if cluster is None else _numbered(cluster, order),
         )
-        sample._check_design(kinks)
+        sample._check_design()
         return sample
 
     @cached_property
@@ -83,7 +81,7 @@ class Sample:
 
     @cached_property
     def centred(self) -> Array:
-        return self.roots * (self.y - self.mean(self.y))
+        return self.roots * (self.y - np.average(self.y, weights=self.weights))
 
     @cached_property
     def roots(self) -> Array:
@@ -93,8 +91,15 @@ class Sample:
     def cluster_count(self) -> int | None:
         return None if self.clusters is None else int(self.clusters.max()) + 1
 
-    def mean(self, values: Array) -> Array:
-        return np.average(values, axis=0, weights=self.weights)
+    def regress(self, columns: Array) -> tuple[float, Array, float]:
+        """The constant, the coefficients and the RSS of y on x, these columns and z."""
+        block = np.column_stack([self.x, columns, self.z])
+        means = np.average(block, axis=0, weights=self.weights)
+        design = self.roots[:, None] * (block - means)
+        scales = np.where(np.ptp(block, axis=0), np.linalg.norm(design, axis=0), np.inf)
+        c = np.linalg.lstsq(design / scales, self.centred, rcond=COLLINEAR / 100)[0] / scales
+        constant = np.average(self.y, weights=self.weights) - means @ c
+        return float(constant), c, float(np.sum((self.centred - design @ c) ** 2))
 
     def span(self, *columns: Array) -> Array:
         """Orthonormal rows that span the constant and `columns`, weighted."""
@@ -120,11 +125,11 @@ class Sample:
             np.unique([0, *np.rint(shares * (len(inner) - 1)).astype(int), len(inner) - 1])
         ]
 
-    def _check_design(self, kinks: int) -> None:
-        if len(self.distinct) < 2 * kinks + 2:
+    def _check_design(self) -> None:
+        if len(self.distinct) < (needed := 2 * self.kinks + 2):
             raise InputError(
-                f"too few distinct values of {self.x_name}: placing {counted(kinks)} takes "
-                f"{2 * kinks + 2}, and there are {len(self.distinct)}"
+                f"too few distinct values of {self.x_name}: placing {counted(self.kinks)} takes "
+                f"{needed}, and there are {len(self.distinct)}"
             )
         p = self.z.shape[1]
         if p and len(self.line) < 2 + p:

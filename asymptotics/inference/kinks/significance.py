@@ -1,7 +1,7 @@
 """One more kink against none more, by a statistic that is a maximum over the kink's place.
 
 With e the residuals of the smaller model and h̃ₜ the unit part of (x − t)₊ outside it, the Gaussian
-statistic is max (h̃ₜ·e)² / ‖e‖², on normal draws. The robust ones are in `scores`. Each draw is
+statistic is max (h̃ₜ·e)² / ‖e‖², on normal draws. The robust ones are in `bootstrap`. Each draw is
 refitted, searched and studentised as the data are. A kink of the smaller model enters through its
 tangent space.
 
@@ -14,6 +14,7 @@ whitened. With the probability and the allowance (from 1 to 2) that `dependence`
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -21,14 +22,14 @@ from scipy.special import betainc
 
 from asymptotics.arrays import Array
 from asymptotics.errors import InputError
-from asymptotics.fitting.relu.spans import residuals
+from asymptotics.fitting.relu.spans import freedom, residuals
 from asymptotics.inference.kinks.bends import direction, hinge, orthonormal, tangents
+from asymptotics.inference.kinks.bootstrap import BATCH, Errors, cluster_scores, noise, row_scores
 from asymptotics.inference.kinks.correlations import Correlation
 from asymptotics.inference.kinks.dependence import Dependence
-from asymptotics.inference.kinks.noise import BATCH, Errors, noise
 from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.scan import Scan
-from asymptotics.inference.kinks.scores import cluster_scores, row_scores
+from asymptotics.studies.seeds import generator
 from asymptotics.verdicts import p_values
 from asymptotics.verdicts.estimate import Estimate
 
@@ -67,7 +68,7 @@ def significance(
     errors: Errors,
     dependence: Dependence,
     draws: int,
-    rng: np.random.Generator,
+    seed: int,
 ) -> Significance:
     """The test of the model with the kinks `held` against one more."""
     basis = sample.span(sample.x, sample.z, *tangents(sample.x, held)) if held else sample.line
@@ -77,43 +78,54 @@ def significance(
             f"every bend in {sample.x_name} is collinear with the covariates"
             f"{' and the first kink' * len(held)}: there is no kink left to test"
         )
-    e = residuals(sample.centred, basis)
+    e, rng = residuals(sample.centred, basis), generator(seed)
     if errors == "gaussian":
         nulls = (residuals(rows, basis) for rows in noise(errors, e, draws, rng))
         falls = (scan.largest(rows) / np.vecdot(rows, rows) for rows in chain([e[None]], nulls))
         return Significance(_exceeded(falls))
 
-    def under(correlation: Correlation | None, count: int) -> Array:
-        def white(rows: Array) -> Array:
-            scaled = rows / dependence.scales
-            return scaled if correlation is None else correlation.whitened(scaled)[0]
-
-        null, places = orthonormal(white(basis)), sample.places(PLACES)
-        directions = np.empty((len(places), len(e)))
-        for part in np.array_split(range(len(places)), min(len(places), 1 + len(e) // BATCH * 8)):
-            bends = sample.roots * np.array([hinge(sample.x, t) for t in places[part]])
-            directions[part] = direction(white(bends), null)
-        left = residuals(white(e[None])[0], null)
-        if sample.clusters is None:
-            return _exceeded(row_scores(left, null, directions, count, rng))
-        return _exceeded(cluster_scores(left, null, directions, sample.clusters, count, rng))
-
+    under = partial(whitened_test, sample, basis, dependence.scales)
     shares = np.array([model.probability * model.allowance for model in dependence.models])
     counts = np.diff(np.rint(draws * shares.cumsum() / shares.sum()), prepend=0).astype(int)
     pairs = zip(dependence.models, counts.tolist(), strict=True)
-    exceeded = np.concatenate([under(model.correlation, count) for model, count in pairs if count])
+    exceeded = np.concatenate([under(m.correlation, count, rng) for m, count in pairs if count])
     found = Significance(exceeded, float(shares.sum()))
     if (count := sample.cluster_count) and count < FEWEST_CLUSTERS:
         reason = f"a test at 5% takes {FEWEST_CLUSTERS} clusters, and the data have {count}"
         return replace(found, withheld=reason)
-    if dependence.presumed and found.p_value > SIZE >= p_values.p_value(under(None, draws)):
+    if dependence.presumed and found.p_value > SIZE:
+        alone = p_values.p_value(under(None, draws, generator(seed)))
         reason = (
             f"with only {len(sample.distinct)} values of {sample.x_name}, noise shared by the rows "
             "at each value cannot be ruled out, and it could explain the bend. If you know the "
-            "rows to be independent, set errors to independent"
+            f"rows to be independent, set errors to independent, which gives p = {alone:.2g}"
         )
-        return replace(found, withheld=reason)
+        return replace(found, withheld=reason if alone <= SIZE else None)
     return found
+
+
+def whitened_test(
+    sample: Sample,
+    basis: Array,
+    scales: Array,
+    correlation: Correlation | None,
+    draws: int,
+    rng: np.random.Generator,
+) -> Array:
+    """Whether each wild draw is as extreme as the data, for noise of this size and correlation."""
+
+    def white(rows: Array) -> Array:
+        return correlation.whitened(rows / scales)[0] if correlation else rows / scales
+
+    null, places = orthonormal(white(basis)), sample.places(PLACES)
+    directions = np.empty((len(places), len(scales)))
+    for part in np.array_split(range(len(places)), min(len(places), 1 + len(scales) // BATCH * 8)):
+        directions[part] = direction(white(sample.roots * hinge(sample.x, places[part]).T), null)
+    e = residuals(white(residuals(sample.centred, basis)[None])[0], null)
+    if sample.clusters is not None:
+        return _exceeded(cluster_scores(e, null, directions, sample.clusters, draws, rng))
+    free = freedom(orthonormal(basis / scales))
+    return _exceeded(row_scores(e, null, directions, free, draws, rng))
 
 
 def tube_bound(sample: Sample, left: float) -> float:

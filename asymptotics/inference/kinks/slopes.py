@@ -22,9 +22,9 @@ from scipy.special import fdtri
 from asymptotics.arrays import Array
 from asymptotics.fitting.relu.spans import COLLINEAR, freedom, residuals
 from asymptotics.inference.kinks.axis import Range
+from asymptotics.inference.kinks.bootstrap import Errors
 from asymptotics.inference.kinks.dependence import Dependence
-from asymptotics.inference.kinks.noise import Errors
-from asymptotics.inference.kinks.rise import Rise
+from asymptotics.inference.kinks.profile import Profile, Rise
 from asymptotics.inference.kinks.sample import Sample
 
 PLACES = 21  # of each kink, between the ends of those that fit well enough
@@ -42,7 +42,7 @@ class Uncertainty:
 def slope_uncertainty(
     piece: int,
     rises: Sequence[Rise],
-    intervals: Sequence[Range],
+    profiles: Sequence[Profile],
     errors: Errors,
     dependence: Dependence,
     level: float,
@@ -64,7 +64,7 @@ def slope_uncertainty(
         ratio, dof = _sandwich(new / length, e, basis)
     ratio *= dependence.design_effect(new / length, basis, level)
     critical = ratio * fdtri(1, min(dof, df), level)
-    both = [(*rise.outermost(critical), *ends) for rise, ends in zip(rises, intervals, strict=True)]
+    both = [(*rise.outermost(critical), *profiles[rise.index].interval) for rise in rises]
     ranges = [(min(ends), max(ends)) for ends in both]
     error = float(math.sqrt(ratio * variance) / length)
     if _too_short(sample, ranges, piece):

@@ -10,23 +10,44 @@ their terms h̃ₜᵢ·eᵢ are added before they are squared: the wild cluster 
 """
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
-from asymptotics.arrays import Array
+from asymptotics.arrays import Array, Index
 from asymptotics.fitting.relu.spans import freedom, residuals
-from asymptotics.fitting.relu.sums import Index
-from asymptotics.inference.kinks.noise import noise
 
+Errors = Literal["robust", "independent", "gaussian"]
+BATCH = 2**15  # numbers drawn at once, few enough to stay in the cache
 POOLED = 4  # rows
 TINY = np.finfo(float).tiny  # so that a hinge in the basis scores 0
 REFITTED = 200  # clusters: with more, refitting a draw hardly changes its variance
 
 
-def row_scores(
-    e: Array, basis: Array, directions: Array, draws: int, rng: np.random.Generator
+def noise(
+    errors: Errors, sizes: Array, draws: int, rng: np.random.Generator, least: int = 1
 ) -> Iterator[Array]:
-    free = freedom(basis)
+    """`draws` rows in batches of `least` or more: standard normal, or `sizes` with random signs."""
+    n = len(sizes)
+    height = max(BATCH // n, least)
+    for start in range(0, draws, height):
+        shape = min(height, draws - start), n
+        if errors == "gaussian":
+            yield rng.standard_normal(shape)
+        else:
+            bits = np.unpackbits(rng.integers(256, size=shape[0] * n // 8 + 1, dtype=np.uint8))
+            signs = 1 - 2 * bits[: shape[0] * n].view(np.int8)
+            yield signs.reshape(shape) * sizes
+
+
+def row_scores(
+    e: Array, basis: Array, directions: Array, free: Array, draws: int, rng: np.random.Generator
+) -> Iterator[Array]:
+    """`free` is 1 − h before any whitening.
+
+    Whitening a persistent series gives its first row a leverage near 1. Dividing by that would let
+    this one row hold most of the variance, and hide any kink.
+    """
     weights = directions / free
     weights *= weights
     weights += _pooled(directions)[:, None]
@@ -36,7 +57,7 @@ def row_scores(
 
     yield statistic(e[None])
     # Matrix products are fast only on several rows at once.
-    for rows in noise("robust", e / np.sqrt(free), draws, rng, least=16):
+    for rows in noise("robust", e / np.sqrt(freedom(basis)), draws, rng, least=16):
         yield statistic(residuals(rows, basis))
 
 
