@@ -137,11 +137,12 @@ def fit_rates(
         if key not in frame.attrs.get("factors", ()):  # a study's own levels are as it meant them
             frame[key], notes = levels.as_groups(frame[key])
             merged += notes
+    wanted: list[str | None] = [*errors] or [None]
     split = frame.groupby(keys, sort=False, dropna=False) if keys else [((), frame)]
-    if len(split) * len(errors or [None]) > MAX_GROUPS:
+    if len(split) * len(wanted) > MAX_GROUPS:
         raise InputError(f"{columns.listed(keys)} makes more than {MAX_GROUPS} groups")
     parts, jobs = dict[str, list[str]](), {}
-    for (values, rows), column in itertools.product(split, errors or [None]):
+    for (values, rows), column in itertools.product(split, wanted):
         names = [
             x if isinstance(x, str) else f"{k} = {x}" for k, x in zip(keys, values, strict=True)
         ]

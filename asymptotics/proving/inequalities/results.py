@@ -88,7 +88,7 @@ class InequalityCheck(Result):
             return super().plot(ax)
         (name, centre), inequality = next(iter(at.items())), self.statement.inequality
         span, reach = self.statement.ranges[name], max(abs(centre), 3)
-        x = np.linspace(*np.clip([centre - reach, centre + reach], *span.ends), 200)
+        x = np.linspace(max(centre - reach, span.ends[0]), min(centre + reach, span.ends[1]), 200)
         x = np.unique(x.round()) if span.integer else x
         lines = [
             Line(x, side.evaluate(at | {name: x}) + 0 * x, literal(str(side)[:60]), colour)
