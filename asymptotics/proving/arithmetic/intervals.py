@@ -8,6 +8,7 @@ finite. The precision is python-flint's current one, and affects only the width.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from flint import arb, ctx
 
@@ -165,12 +166,14 @@ def pi() -> Interval:
     return Interval.around(arb.pi())
 
 
-def exp(x: Interval) -> Interval:
-    return _increasing(arb.exp, x, ZERO, reach=LARGEST)
-
-
-def expm1(x: Interval) -> Interval:
-    return _increasing(arb.expm1, x, -ONE, reach=LARGEST)
+exp = partial(_increasing, arb.exp, least=ZERO, reach=LARGEST)
+expm1 = partial(_increasing, arb.expm1, least=-ONE, reach=LARGEST)
+sinh = partial(_increasing, arb.sinh, reach=LARGEST)
+tanh = partial(_increasing, arb.tanh, least=-ONE, greatest=ONE, reach=LARGEST)
+erf = partial(_increasing, arb.erf, least=-ONE, greatest=ONE, reach=LARGEST)
+asinh = partial(_increasing, arb.asinh)
+floor = partial(_increasing, arb.floor)
+ceil = partial(_increasing, arb.ceil)
 
 
 def log(x: Interval) -> Interval:
@@ -192,20 +195,8 @@ def cbrt(x: Interval) -> Interval:
     return _increasing(lambda end: end if end.is_zero() else abs(end).root(3) * end.sgn(), x)
 
 
-def sinh(x: Interval) -> Interval:
-    return _increasing(arb.sinh, x, reach=LARGEST)
-
-
 def cosh(x: Interval) -> Interval:
     return _increasing(arb.cosh, abs(x), ONE, reach=LARGEST)
-
-
-def tanh(x: Interval) -> Interval:
-    return _increasing(arb.tanh, x, -ONE, ONE, LARGEST)
-
-
-def asinh(x: Interval) -> Interval:
-    return _increasing(arb.asinh, x)
 
 
 def atanh(x: Interval) -> Interval:
@@ -228,20 +219,8 @@ def atan(x: Interval) -> Interval:
     return _increasing(arb.atan, x, (-bound).low, bound.high)
 
 
-def erf(x: Interval) -> Interval:
-    return _increasing(arb.erf, x, -ONE, ONE, LARGEST)
-
-
 def erfc(x: Interval) -> Interval:
     return _increasing(lambda end: end.neg(exact=True).erfc(), -x, ZERO, TWO.high, LARGEST)
-
-
-def floor(x: Interval) -> Interval:
-    return _increasing(arb.floor, x)
-
-
-def ceil(x: Interval) -> Interval:
-    return _increasing(arb.ceil, x)
 
 
 def _wave(function: Callable[[arb], arb], crest: float, x: Interval) -> Interval:
@@ -259,12 +238,8 @@ def _wave(function: Callable[[arb], arb], crest: float, x: Interval) -> Interval
     return Interval(max(values.low, -ONE), min(values.high, ONE))
 
 
-def sin(x: Interval) -> Interval:
-    return _wave(arb.sin, 0.5, x)
-
-
-def cos(x: Interval) -> Interval:
-    return _wave(arb.cos, 0, x)
+sin = partial(_wave, arb.sin, 0.5)
+cos = partial(_wave, arb.cos, 0)
 
 
 def tan(x: Interval) -> Interval:
