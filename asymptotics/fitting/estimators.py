@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asymptotics.arrays import Array, real
 from asymptotics.errors import whole
-from asymptotics.fitting import checks, export
+from asymptotics.fitting import checks
 from asymptotics.fitting.scaling import Scaling
 from asymptotics.fitting.tuning import Tuner
 from asymptotics.fitting.tuning_paths import Criterion, TunedPath
@@ -102,7 +102,9 @@ class GroupLassoRegressor(RegressorMixin, BaseEstimator):
     def to_torch(self, dtype: torch.dtype = torch.float64) -> torch.nn.Sequential:
         """The pruned network in the units of the data: it maps shape (n, d) to shape (n, 1)."""
         check_is_fitted(self)
-        return export.to_torch(self.network_, dtype)
+        f = self.network_.pruned()
+        inner, outer = _linear(f.u, f.b1, dtype), _linear(f.v[None], np.array([f.b2]), dtype)
+        return torch.nn.Sequential(inner, torch.nn.Tanh(), outer)
 
     def _tune(self, tuner: Tuner) -> TunedPath:
         return tuner.first_step(self.penalty)
@@ -130,3 +132,11 @@ class AdaptiveGroupLassoRegressor(GroupLassoRegressor):
         gamma = checks.number("gamma", self.gamma)
         self.initial_path_ = tuner.first_step(self.initial_penalty)
         return tuner.second_step(self.initial_path_, self.penalty, gamma)
+
+
+def _linear(weight: Array, bias: Array, dtype: torch.dtype) -> torch.nn.Linear:
+    layer = torch.nn.Linear(1, 1, device="meta")  # draws nothing from the user's generator
+    layer.out_features, layer.in_features = weight.shape
+    layer.weight = torch.nn.Parameter(torch.tensor(weight, dtype=dtype))
+    layer.bias = torch.nn.Parameter(torch.tensor(bias, dtype=dtype))
+    return layer
