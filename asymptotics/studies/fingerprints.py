@@ -168,11 +168,8 @@ class _Digest:
     def state(self, value: Any) -> Iterator[Any]:
         yield type(value), value.__name__ if isinstance(value, np.ufunc) else None
         if _is_tensor(value):
-            yield (
-                value.detach().cpu().tolist()
-                if str(value.dtype) == "torch.bfloat16"
-                else value.numpy(force=True)
-            )
+            unknown_to_numpy = str(value.dtype) == "torch.bfloat16"
+            yield value.detach().cpu().tolist() if unknown_to_numpy else value.numpy(force=True)
             return
         try:
             reducer = copyreg.dispatch_table.get(type(value))

@@ -11,9 +11,9 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from multiprocessing import connection
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from asymptotics.errors import InputError
 from asymptotics.studies import inputs, serving, shipping
@@ -37,7 +37,7 @@ BURST = 100  # messages read from one worker before the others get their turn
 _wanted: dict[str, None] = {}  # the libraries that forks went on to import
 
 
-class Pool:
+class Pool(AbstractContextManager["Pool"]):
     def __init__(self, work: Work | bytes, count: int, ways: Iterable[Way] | None = None) -> None:
         """`work` may be already packed by `shipping.packed`, if the only way is to spawn."""
         self.work: Any = work
@@ -137,9 +137,6 @@ class Pool:
                 raise shipping.CannotTravel(f"a worker could not start: {error}") from error
             raise
         self.idle += workers
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: Any) -> None:
         """Free the workers. The pool may be used again, and then has others."""

@@ -13,7 +13,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from multiprocessing import connection, popen_fork
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -96,7 +96,7 @@ def can_fork() -> bool:
     )
 
 
-class Worker:
+class Worker(AbstractContextManager["Worker"]):
     """A process that runs one generator at a time. Leaving its `with` block frees or kills it."""
 
     def __init__(self, pipe: connection.Connection, process: Any, environment: Any) -> None:
@@ -247,9 +247,6 @@ class Worker:
         self.pipe.close()
         assert self.guard.stdin
         self.guard.stdin.close()
-
-    def __enter__(self) -> "Worker":
-        return self
 
     def __exit__(self, *_: Any) -> None:
         if self.busy or self.environment is None:

@@ -4,10 +4,10 @@ import math
 import sys
 import time
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from asymptotics.errors import InputError
 from asymptotics.studies import generators, serving, shipping, workers
@@ -43,7 +43,7 @@ class Piece(NamedTuple):
     inputs: Collection[Input] = ()
 
 
-class Runner:
+class Runner(AbstractContextManager["Runner"]):
     """Runs the chunks of one experiment. Leaving its `with` block frees the workers."""
 
     def __init__(
@@ -83,9 +83,6 @@ class Runner:
     def rest(self) -> None:
         """Free the workers. Later chunks get others."""
         self.pool.__exit__()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: Any) -> None:
         self.rest()

@@ -94,15 +94,14 @@ class Store:
             (experiment, cell, replicate, json.dumps(values), failure)
             for replicate, (values, failure) in outcomes.items()
         ]
+        run = self.connection.executemany
         with self.connection:
-            self.connection.executemany(
+            run(
                 "DELETE FROM outcomes WHERE experiment = ? AND cell = ? AND replicate = ?"
                 " AND failure IS NOT NULL",
                 (row[:3] for row in rows),
             )
-            self.connection.executemany(
-                "INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows
-            )
+            run("INSERT OR IGNORE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows)
 
     def inputs(self, experiment: int) -> dict[Input, str]:
         """The digest of each input, as it was when the experiment first read it."""
