@@ -21,7 +21,7 @@ def check(
     out: Path | None = None,
     pdf: Pdf = False,
     json: Json = False,
-) -> int:
+) -> None:
     """Try to break an inequality, and failing that to prove it.
 
     Parameters
@@ -44,4 +44,3 @@ def check(
     prepare(out, pdf)
     result = check(claim, assignments(var), given=given or (), seed=seed, seconds=seconds)
     present(result, out, pdf, json)
-    return 0

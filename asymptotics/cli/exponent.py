@@ -20,7 +20,7 @@ def exponent(
     out: Path | None = None,
     pdf: Pdf = False,
     json: Json = False,
-) -> int:
+) -> None:
     """Estimate the Łojasiewicz exponent: the least ν with f ≥ C·distance^ν near a zero.
 
     Parameters
@@ -52,4 +52,3 @@ def exponent(
         summary = f"Inconclusive: the search did not finish within the limit of {seconds:g} s."
         result = Exponent(Finding.INCONCLUSIVE, summary)
     present(replace(result, latex=f.latex()), out, pdf, json)
-    return 0

@@ -26,7 +26,7 @@ def kink(
     out: Path | None = None,
     pdf: Pdf = False,
     json: Json = False,
-) -> int:
+) -> None:
     """Find the best kink in a line, and test whether it is real.
 
     Parameters
@@ -108,4 +108,3 @@ def kink(
         notes=[*notes, *(note for note in data.notes if not note.startswith(usual))],
     )
     present(result, out, pdf, json)
-    return 0

@@ -35,7 +35,7 @@ def rate(
     out: Path | None = None,
     pdf: Pdf = False,
     json: Json = False,
-) -> int:
+) -> None:
     """Fit the rate at which an error falls with n.
 
     Parameters
@@ -103,7 +103,6 @@ def rate(
     )
     names = _by_group(name or [], "NAME", lambda group: bool(meanings(group, rates.levels)))
     present(rates.labelled(x_label, y_label, names), out, pdf, json)
-    return 0
 
 
 def _theories(given: list[str]) -> str | dict[str, str] | None:

@@ -24,7 +24,7 @@ def select(
     out: Path | None = None,
     pdf: Pdf = False,
     json: Json = False,
-) -> int:
+) -> None:
     """Find how many hidden nodes the data support.
 
     Parameters
@@ -82,4 +82,3 @@ def select(
             progress=partial(bars, "Resamples"),
         )
     present(selection, out, pdf, json)
-    return 0
