@@ -92,10 +92,8 @@ def as_range(given: Any, name: str) -> Range:
     if "..." in text:
         raise InputError(f"write the range of {name} with two dots, as in 0..1 or 0..0.5")
     parts = PARTS.fullmatch(text)
-    groups = (
-        [part for part in parts.groups() if part is not None] if parts else [text, "", "", text]
-    )
-    low, open_low, open_high, high = groups
+    groups = parts.groups() if parts else (text, "", "", text)
+    low, open_low, open_high, high = (part for part in groups if part is not None)
     if low[:1] == "[" or low.count("(") > low.count(")"):
         low, open_low = low[1:], open_low or "<" * (low[0] == "(")
     if high[-1:] == "]" or high.count(")") > high.count("("):

@@ -72,9 +72,8 @@ def bisect(statement: Statement, share: float = 1) -> Outcome:
             if (bound := lower_bound(statement, box)) is None:
                 settled += 1
             else:
-                heapq.heappush(
-                    bounded if bound > -math.inf else unbounded, (bound, 2 * turn + k, box)
-                )
+                heap = bounded if bound > -math.inf else unbounded
+                heapq.heappush(heap, (bound, 2 * turn + k, box))
         fresh = []
         if not (queue := (bounded if turn % 4 else unbounded) or bounded or unbounded):
             break

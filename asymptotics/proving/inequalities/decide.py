@@ -66,9 +66,7 @@ class Inquiry:
         for part, point in holes:
             if _interior(statement, point) and domain.vanishes_near(statement, part, point):
                 at = where(statement.completed(point), rough=True)
-                summary = (
-                    f"A side seems to be undefined near {at}, where {literal(str(part))} is 0."
-                )
+                summary = f"A side seems to be undefined near {at}, where {literal(part)} is 0."
                 return self.result(Verdict.INCONCLUSIVE, summary)
         return None
 
@@ -76,10 +74,9 @@ class Inquiry:
         statement, readings = self.statement, self.readings
         if self.doubtful:
             return None
-        method = algebra.by_algebra(statement, tied=not any(r.distance for r in readings))
-        proof = (
-            Proof(method) if method else by_subdivision(statement, _contact(statement, readings))
-        )
+        if method := algebra.by_algebra(statement, tied=not any(r.distance for r in readings)):
+            return self._proved(Proof(method))
+        proof = by_subdivision(statement, _contact(statement, readings))
         return proof and self._proved(proof)
 
     def weigh(self, timed_out: bool) -> InequalityCheck:
@@ -112,7 +109,7 @@ class Inquiry:
             f"at the ends or far towards them, at ties, at {scales}, nor by global search."
         )
         for part in self.doubtful[:1]:
-            gaps += f" It was not shown that {literal(str(part))} keeps the sides defined."
+            gaps += f" It was not shown that {literal(part)} keeps the sides defined."
         return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps.strip())
 
     def result(self, verdict: Verdict, summary: str) -> InequalityCheck:
@@ -221,12 +218,8 @@ def _interior(statement: Statement, point: Point) -> bool:
 
 
 def _touches(statement: Statement, reading: Reading) -> bool:
-    close = min(reading.slack, reading.distance) < 1e-25
-    return (
-        close
-        and _interior(statement, reading.point)
-        and all(abs(x) < 9 for x in reading.point.values())
-    )
+    point, close = reading.point, min(reading.slack, reading.distance) < 1e-25
+    return close and _interior(statement, point) and all(abs(x) < 9 for x in point.values())
 
 
 def _tightest(known: list[Reading]) -> Reading | None:

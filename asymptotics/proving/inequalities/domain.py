@@ -10,10 +10,8 @@ from asymptotics.proving.inequalities.statement import Inequality, Point, Statem
 from asymptotics.proving.inequalities.subdivision import by_subdivision
 
 SHARE = 0.1  # of a proof's work, for each part of a formula
-VANISHING, NEARBY = (
-    1e-9,
-    1e-6,
-)  # what a descent in floating point leaves of a zero, and of its place
+VANISHING = 1e-9  # what a descent in floating point leaves of a zero
+NEARBY = 1e-6  # and of its place
 ZERO, ONE, TWO = (Term("number", text=digit) for digit in "012")
 WHOLE = ("+", "-", "*", "neg", "abs", "min", "max", "factorial", "binomial")  # keep integers so
 

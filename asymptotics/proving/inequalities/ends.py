@@ -76,7 +76,7 @@ def paths(statement: Statement, starts: Sequence[Point], rng: np.random.Generato
     if len(statement.ranges) > 1 and doubts:
         by_name = [list(ends) for _, ends in itertools.groupby(doubts, lambda end: end.name)]
         for start in starts:
-            found += [_scaled(statement, start, doubts, factor) for factor in (T, 1 / T)]
+            found += [_scaled(start, doubts, factor) for factor in (T, 1 / T)]
         pairs = [(a, b) for a, b in itertools.combinations(doubts, 2) if a.name != b.name]
         for (a, b), (p, q) in itertools.product(pairs[:PAIRS], POWERS):
             found.append(_path(starts[0], {a: T**p, b: T**q}))
@@ -129,9 +129,8 @@ def _ends(statement: Statement) -> Iterator[End]:
 def _beside(statement: Statement, end: End) -> bisection.Box:
     box = bisection.whole_box(statement)
     edge = 0.0 if end.value == 0 else box[end.name][end.side < 0]
-    inner = (
-        -end.side / NEAR if end.value.is_infinite else edge + end.side * (NEAR + abs(edge) / 1e12)
-    )
+    step = end.side * (NEAR + abs(edge) / 1e12)
+    inner = -end.side / NEAR if end.value.is_infinite else edge + step
     return box | {end.name: (min(edge, inner), max(edge, inner))}
 
 
@@ -152,7 +151,7 @@ def _path(start: Point, speeds: dict[End, sympy.Expr]) -> Path:
     return Path(start | moved, list(speeds))
 
 
-def _scaled(statement: Statement, start: Point, ends: Sequence[End], factor: sympy.Expr) -> Path:
+def _scaled(start: Point, ends: Sequence[End], factor: sympy.Expr) -> Path:
     """The variables keep their ratios, and so meet conditions such as x < y."""
     path = Path(dict(start), [])
     for end in ends:
@@ -175,9 +174,8 @@ def _read(statement: Statement, path: Path, k: int) -> Reading:
         for reading in readings:
             if reading.truth in ("true", "false"):
                 break
-        if inequality is not statement.inequality and not _meets(
-            statement, inequality, path, reading
-        ):
+        is_condition = inequality is not statement.inequality
+        if is_condition and not _meets(statement, inequality, path, reading):
             return Reading(point, "outside")
     return reading
 

@@ -42,19 +42,10 @@ def simpler_values(value: sympy.Expr, span: Range) -> Iterable[sympy.Expr]:
     anchors = [a for a in (span.low, span.high, rounded[2]) if a.is_finite and a != value]
     offsets = [a + decimal(float(value - a), 1) for a in anchors]
     decades = int(np.log10(abs(number))) if number else 0
-    milder = [
-        sympy.sign(value) * sympy.S(10) ** k for k in range(0, decades, np.sign(decades) or 1)
-    ]
-    values = [
-        *landmarks(span)[:14],
-        *milder[:: len(milder) // 30 + 1],
-        rounded[0],
-        fraction,
-        *rounded[1:4],
-        *offsets,
-        *rounded[4:],
-        value,
-    ]
+    powers = range(0, decades, np.sign(decades) or 1)
+    milder = [sympy.sign(value) * sympy.S(10) ** k for k in powers[:: len(powers) // 30 + 1]]
+    nearby = [rounded[0], fraction, *rounded[1:4], *offsets, *rounded[4:]]
+    values = [*landmarks(span)[:14], *milder, *nearby, value]
     return itertools.takewhile(lambda other: other != value, dict.fromkeys(values))
 
 
@@ -81,9 +72,5 @@ def recognised(point: Point) -> Iterator[Point]:
     forms = [(1, 1), (sympy.pi, 1), (sympy.E, 1), (1 / sympy.E, 1), (1, 2)]
     for unit, power in forms if all(abs(x) < 1e100 for x in point.values()) else []:
         near = {name: Fraction(float(abs(x) / unit) ** power) for name, x in point.items()}
-        yield {
-            name: sympy.sign(x)
-            * unit
-            * sympy.root(sympy.S(near[name].limit_denominator(100)), power)
-            for name, x in point.items()
-        }
+        roots = {x: sympy.root(sympy.S(q.limit_denominator(100)), power) for x, q in near.items()}
+        yield {name: sympy.sign(x) * unit * roots[name] for name, x in point.items()}

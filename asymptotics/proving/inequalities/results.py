@@ -80,14 +80,12 @@ class InequalityCheck(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw both sides along the first variable, through the witness or the tightest point."""
-        at = {
-            name: float(self.exact_point.get(name, s.middle))
-            for name, s in self.statement.ranges.items()
-        }
+        ranges = self.statement.ranges
+        at = {name: float(self.exact_point.get(name, s.middle)) for name, s in ranges.items()}
         if not at or not all(abs(x) < 1e15 for x in at.values()):
             return super().plot(ax)
         (name, centre), inequality = next(iter(at.items())), self.statement.inequality
-        span, reach = self.statement.ranges[name], max(abs(centre), 3)
+        span, reach = ranges[name], max(abs(centre), 3)
         x = np.linspace(max(centre - reach, span.ends[0]), min(centre + reach, span.ends[1]), 200)
         x = np.unique(x.round()) if span.integer else x
         lines = [
@@ -144,16 +142,11 @@ def refutation(statement: Statement, witness: Reading) -> InequalityCheck:
 
 
 def where(point: Point, rough: bool = False) -> str:
-    shown = {name: exact(value) for name, value in point.items()}
-    return (
-        ", ".join(
-            f"{name} ≈ {_rounded(point[name], 6)}"
-            if rough and len(text) > 12
-            else f"{name} = {text}"
-            for name, text in shown.items()
-        )
-        or "its only point"
-    )
+    parts = [
+        f"{name} ≈ {_rounded(x, 6)}" if rough and len(exact(x)) > 12 else f"{name} = {exact(x)}"
+        for name, x in point.items()
+    ]
+    return ", ".join(parts) or "its only point"
 
 
 def sides(reading: Reading) -> tuple[str, str]:

@@ -33,14 +33,8 @@ def landmarks(span: Range) -> list[sympy.Expr]:
     steps = [sympy.Integer(10) ** (sign * k) for k in DECADES for sign in (-1, 1)]
     near = [end + sign * step for step in (1, 2, *steps) for end in (*ends, 0) for sign in (1, -1)]
     middle = [sum(ends) / 2] if len(ends) == 2 else []
-    values = [
-        *ends[:1],
-        *map(sympy.Rational, SIMPLE[:3]),
-        *ends,
-        *map(sympy.Rational, SIMPLE),
-        *middle,
-        *near,
-    ]
+    simple = [*map(sympy.Rational, SIMPLE)]
+    values = [*ends[:1], *simple[:3], *ends, *simple, *middle, *near]
     return [value for value in dict.fromkeys(map(sympy.S, values)) if value in span]
 
 
@@ -87,9 +81,8 @@ class Cloud:
 
     def lowest(self) -> Iterator[Point]:
         """Local minima of the absolute and the relative slack, from starts at every scale."""
-        scale = np.digitize(
-            np.abs(np.log10(np.abs(self.points) + 1e-300)).max(axis=0), [1, 2, 4, 8, 99]
-        )
+        decades = np.abs(np.log10(np.abs(self.points) + 1e-300)).max(axis=0)
+        scale = np.digitize(decades, [1, 2, 4, 8, 99])
         for relative in (False, True):
             with np.errstate(all="ignore"):
                 slack = self.slack(self.points, relative)
@@ -132,9 +125,8 @@ class Cloud:
         points = self.points[:, :: self.points.shape[1] // PART_STARTS + 1]
         with np.errstate(all="ignore"):
             order = np.argsort(objective(points), kind="stable")
-            ends = self._descend(
-                points[:, order[[0, len(order) // 50, len(order) // 10]]], objective
-            )
+            starts = order[[0, len(order) // 50, len(order) // 10]]
+            ends = self._descend(points[:, starts], objective)
         yield from self.exact(ends)
 
     def undefined(self) -> Iterator[Point]:
@@ -165,32 +157,27 @@ class Cloud:
 
     def _start(self) -> Array:
         if self.exhaustive:
-            axes = [
-                np.arange(a, b + 0.5) for a, b in zip(self.low[:, 0], self.high[:, 0], strict=True)
-            ]
+            axes = [np.arange(low, high + 0.5) for low, high in (span.ends for span in self.spans)]
             return np.array(np.meshgrid(*axes, indexing="ij")).reshape(len(axes), -1)
         points = np.array([self._scatter(span) for span in self.spans])
         tied = self.rng.random(points.shape) < 0.3 * (np.arange(CLOUD) % 2)
-        partners = self.rng.permuted(points, axis=0) * self.rng.choice(
-            [1, 1, 1, -1, 1.01], points.shape
-        )
+        partners = self.rng.permuted(points, axis=0)
+        partners *= self.rng.choice([1, 1, 1, -1, 1.01], points.shape)
         return self._clamped(np.where(tied, partners, points))
 
     def _scatter(self, span: Range) -> Array:
         rng, (low, high) = self.rng, span.ends
         anchors = [end for end in (low, high, 0.0) if np.isfinite(end) and low <= end <= high]
-        steps = 10 ** (rng.normal(size=CLOUD) * rng.choice([0.5, 1, 2, 6, 40], CLOUD)).clip(
-            -300, 300
-        )
+        decades = rng.normal(size=CLOUD) * rng.choice([0.5, 1, 2, 6, 40], CLOUD)
+        steps = 10 ** decades.clip(-300, 300)
         starts, signs = rng.choice(anchors, CLOUD), rng.choice([-1, 1], CLOUD)
         spread = starts + steps * np.where(starts == low, 1, np.where(starts == high, -1, signs))
         even = rng.uniform(max(low, min(high, 0) - 20), min(high, max(low, 0) + 20), CLOUD)
         whole = rng.uniform(low, high, CLOUD) if np.isfinite(high - low) else even
         marks = rng.choice(np.array(landmarks(span)[:12], dtype=float), CLOUD)
         spread = np.where((spread < low) | (spread > high), whole, spread)
-        return np.choose(
-            rng.choice(4, CLOUD, p=[0.4, 0.2, 0.25, 0.15]), [spread, even, whole, marks]
-        )
+        kinds = rng.choice(4, CLOUD, p=[0.4, 0.2, 0.25, 0.15])
+        return np.choose(kinds, [spread, even, whole, marks])
 
     def _clamped(self, points: Array) -> Array:
         return np.where(self.integer, np.round(points), points).clip(self.low, self.high)
@@ -203,9 +190,8 @@ class Cloud:
             size = 10 ** rng.uniform(-2 - generation / 5, 0, shape[1:])
             unit = np.where(rng.random(shape) < 0.7, np.abs(points)[..., None], 1)
             steps = size * unit * rng.normal(size=shape) * (rng.random(shape) < 0.7)
-            steps += (
-                self.integer[..., None] * rng.integers(-1, 2, shape) * (rng.random(shape) < 0.3)
-            )
+            unit_steps = self.integer[..., None] * rng.integers(-1, 2, shape)
+            steps += unit_steps * (rng.random(shape) < 0.3)
             steps[..., :8] = (points - earlier)[..., None] * 2.0 ** np.arange(-3, 5)
             offspring = self._clamped((points[..., None] + steps).reshape(len(points), -1))
             values = objective(offspring).reshape(count, OFFSPRING)

@@ -71,9 +71,8 @@ class Sweep(Inquiry):
             if reading.truth == "false":
                 return refutation(statement, reading)
         if undefined := [r.point for r in self.readings if r.truth == "undefined"]:
-            return self.result(
-                Verdict.INCONCLUSIVE, f"A side is undefined at {where(undefined[0])}."
-            )
+            summary = f"A side is undefined at {where(undefined[0])}."
+            return self.result(Verdict.INCONCLUSIVE, summary)
         if failing and not complete:
             summary = (
                 f"It seems to fail at {where(failing[0], rough=True)} in floating point, but the "
@@ -207,9 +206,8 @@ def _slack(
     limits = _limits(statement).items()
     values = {x: float(span.low) + k[:, None] for (x, span), k in zip(limits, steps, strict=True)}
     values |= {x: np.array([[float(point[x]) for point in others]]) for x in others[0]}
-    small, large = (
-        side.evaluate(values) for side in (statement.inequality.small, statement.inequality.large)
-    )
+    inequality = statement.inequality
+    small, large = inequality.small.evaluate(values), inequality.large.evaluate(values)
     with np.errstate(all="ignore"):
         slack = (large - small) / (np.abs(large) + np.abs(small) if relative else 1)
     for each in statement.given:
@@ -224,9 +222,8 @@ def _may_close(statement: Statement, others: list[Point]) -> bool:
     for size in (2**k for k in range(21)):
         try:
             steps = np.array([[int(np.clip(size - int(s.low), 0, s.count - 1))] for s in limits])
-            rows.append(
-                [_slack(statement, steps, others, relative)[0] for relative in (True, False)]
-            )
+            row = [_slack(statement, steps, others, relative)[0] for relative in (True, False)]
+            rows.append(row)
         except OverflowError:
             break
     for k, (slack, gap) in enumerate(np.transpose(rows, (2, 1, 0))):

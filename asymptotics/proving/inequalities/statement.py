@@ -72,9 +72,8 @@ class Inequality:
         return Term("-", (self.large, self.small))
 
     def substituted(self, values: Mapping[str, Term]) -> "Inequality":
-        return Inequality(
-            self.small.substituted(values), self.large.substituted(values), self.strict
-        )
+        small, large = self.small.substituted(values), self.large.substituted(values)
+        return Inequality(small, large, self.strict)
 
     def truth(self, gap: Interval) -> bool | None:
         """What an enclosure of the gap shows, if anything."""

@@ -33,28 +33,23 @@ def divergence(inequality: Inequality, length: str, others: Point) -> int:
             return 0
         k = sympy.Dummy(positive=True)
         f = body.to_sympy(others | {length: n, node.text: k})
-        total = (
-            sympy.integrate(f, k, risch=False, meijerg=False, heurisch=False)
-            + f / 2
-            + f.diff(k) / 12
-        )
+        integral = sympy.integrate(f, k, risch=False, meijerg=False, heurisch=False)
+        total = integral + f / 2 + f.diff(k) / 12
         # What the first terms add to the expansion is unknown, and matters if it depends on n.
         if total.has(sympy.Integral) or f.has(n):
             return 0
         values[names[node]] = total.subs(k, last.to_sympy(others | {length: n}))
 
     def named(term: Term) -> Term:
-        parts = tuple(map(named, term.parts))
-        return (
-            Term("name", text=names[term]) if term in names else Term(term.head, parts, term.text)
-        )
+        if term in names:
+            return Term("name", text=names[term])
+        return Term(term.head, tuple(map(named, term.parts)), term.text)
 
     limits = set()
     for constant in (-1000, 1000):  # for that unknown
         shifted = values | {name: values[name] + constant for name in names.values()}
-        limits.add(
-            symbolic_limit(named(inequality.gap).to_sympy(shifted | {length: n}), n, sympy.oo, -1)
-        )
+        gap = named(inequality.gap).to_sympy(shifted | {length: n})
+        limits.add(symbolic_limit(gap, n, sympy.oo, -1))
     return 1 if limits == {sympy.oo} else -1 if limits == {-sympy.oo} else 0
 
 

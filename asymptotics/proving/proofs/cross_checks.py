@@ -41,9 +41,8 @@ class Workings:
         except sympy.SympifyError as error:
             message = f"a side must be a number or a sympy expression, not {side!r}"
             raise InputError(message) from error
-        value = value.xreplace(
-            {x: sympy.Rational(meant(float(x))) for x in value.atoms(sympy.Float)}
-        )
+        fractions = {x: sympy.Rational(meant(float(x))) for x in value.atoms(sympy.Float)}
+        value = value.xreplace(fractions)
         value = value.replace(lambda node: isinstance(node, KINDS), self._worked_out)
         return value.replace(_pending, lambda node: node.doit())
 

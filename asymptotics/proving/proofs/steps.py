@@ -55,9 +55,8 @@ class Step:
         if isinstance(formula, Step):
             return [formula]
         if isinstance(formula, sympy.And | list | tuple):
-            return [
-                s for part in getattr(formula, "args", formula) for s in cls.read(part, symbols)
-            ]
+            parts = getattr(formula, "args", formula)
+            return [step for part in parts for step in cls.read(part, symbols)]
         if getattr(formula, "rel_op", "!=") != "!=":
             return [cls("", formula.lhs, formula.rel_op.replace("==", "="), formula.rhs)]
         if isinstance(formula, bool | sympy.logic.boolalg.BooleanAtom):
@@ -83,7 +82,7 @@ class Step:
     @cached_property
     def hypotheses(self) -> list[sympy.Rel]:
         """Those that do not already follow from the symbols' assumptions, worked out."""
-        given = [each for each in self.given if each is not sympy.true]
+        given = self.workings.given
         return [each.func(*map(self.workings.exact, each.args), evaluate=False) for each in given]
 
     @cached_property
@@ -114,9 +113,7 @@ class Step:
         if not self.setting.consistent():
             return "no values were found that meet its hypotheses"
         if self.doubtful:
-            return (
-                f"a side may be undefined, for want of a bound on {literal(str(self.doubtful[0]))}"
-            )
+            return f"a side may be undefined, for want of a bound on {literal(self.doubtful[0])}"
         return ""
 
     @cached_property
