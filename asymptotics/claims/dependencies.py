@@ -29,16 +29,12 @@ def repaired(results: Results, id: str) -> list[str]:
 
 def graph(results: Results, ids: Sequence[str], title: str) -> Plot | None:
     """Each claim stands to the right of those it rests on. Implied arrows are left out."""
+    uses = {id: [other for other in results[id].rests_on if other in ids] for id in ids}
     links = [
         (other, id)
         for id in ids
-        for other in results[id].rests_on
-        if other in ids
-        and not any(
-            other in foundations(results, via)
-            for via in results[id].rests_on
-            if via in ids and via != other
-        )
+        for other in uses[id]
+        if not any(other in foundations(results, via) for via in uses[id] if via != other)
     ]
     linked = [id for id in ids if any(id in link for link in links)]
     if not linked:
@@ -46,16 +42,11 @@ def graph(results: Results, ids: Sequence[str], title: str) -> Plot | None:
     edges = [(linked.index(a), linked.index(b)) for a, b in links]
     x = _columns(len(linked), edges)
     y = _heights(x, edges)
-    nodes = [
-        Node(
-            x[k],
-            y[k],
-            f"{literal(id.rpartition('/')[2])}\n{results[id].verdict}"
-            + ("*" if results[id].verdict.holds and repaired(results, id) else ""),
-            results[id].verdict.tone,
-        )
-        for k, id in enumerate(linked)
-    ]
+    nodes = []
+    for k, id in enumerate(linked):
+        name, verdict = literal(id.rpartition("/")[2]), results[id].verdict
+        mark = "*" if verdict.holds and repaired(results, id) else ""
+        nodes.append(Node(x[k], y[k], f"{name}\n{verdict}{mark}", verdict.tone))
     return Plot([Graph(nodes, edges)], title=title, wide=True)
 
 

@@ -83,9 +83,8 @@ class Neighbourhood:
         variances = np.maximum(self.tangent.squares + np.vecdot(adjustments, cross), 0) + 1e-5
         cost, sizes = np.sort(point.lambdas)[len(point.nodes) - full], norms(units) + 1e-100
         scores = -correlations(point.fit, units)
-        v = (
-            scores / variances
-        )  # minimises variances·v² − 2·scores·v + cost·‖(u, b, v)‖ after a few rounds
+        # A few rounds minimise variances·v² − 2·scores·v + cost·‖(u, b, v)‖.
+        v = scores / variances
         for _ in range(3):
             v = scores / (variances + 0.5 * cost / np.hypot(sizes, v))
         penalties = cost * np.hypot(sizes, v)

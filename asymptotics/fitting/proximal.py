@@ -46,9 +46,8 @@ def fit_proximal_gradient(
     if start is None:
         rng = np.random.default_rng(whole("seed", seed, 0))
         start = TanhNetwork.normal(len(weights), problem.inputs, rng)
-    start = TanhNetwork.from_nodes(
-        checks.start_nodes(start, len(weights), problem.inputs), start.b2
-    )
+    nodes = checks.start_nodes(start, len(weights), problem.inputs)
+    start = TanhNetwork.from_nodes(nodes, start.b2)
     steps, rate = whole("steps", steps, 0), checks.number("rate", rate)
     tolerance = checks.number("tolerance", tolerance)
     return proximal_path(X, y, start, [penalty], weights, steps, rate, device, tolerance)[0][0]

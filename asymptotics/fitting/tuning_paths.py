@@ -112,9 +112,8 @@ class TunedPath(Result):
             Line(self.penalties, row, colour=0 if rank < kept else None)
             for rank, row in enumerate(norms[: max(self.nodes.max(), 1)])
         ]
-        layers.append(
-            Cloud(np.tile(self.penalties, len(norms))[norms.ravel() > 0], norms[norms > 0])
-        )
+        penalties = np.tile(self.penalties, (len(norms), 1))
+        layers.append(Cloud(penalties[norms > 0], norms[norms > 0]))
         label = f"chosen: {kept} node{'s' * (kept != 1)}"
         layers.append(Line([self.penalty] * 2, [0, norms.max() or 1], label, 1, "dashed"))
         scale: Scale = "log" if self.penalties.all() else "linear"

@@ -9,11 +9,10 @@ from asymptotics.networks.tanh import TanhNetwork
 from asymptotics.singularities.exponents import lojasiewicz_exponent
 from asymptotics.singularities.landscape import Expansion, Landscape, Level, soft_minimum
 from asymptotics.singularities.precision import Real, Reals
-from asymptotics.singularities.readings import Finding
 from asymptotics.singularities.results import Exponent
 from asymptotics.singularities.search import Options, search
 
-__all__ = ["Exponent", "Finding", "lojasiewicz_exponent", "risk_exponent"]
+__all__ = ["Exponent", "lojasiewicz_exponent", "risk_exponent"]
 
 
 def risk_exponent(

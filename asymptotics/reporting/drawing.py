@@ -190,9 +190,8 @@ def _draw_graph(graph: Graph, ax: Axes) -> None:
         ink, wash = TONES[node.tone]
         box = {"boxstyle": "round,pad=0.35", "facecolor": wash, "edgecolor": ink}
         look: dict[str, Any] = {"color": ink, "ha": "center", "va": "center", "size": 9.5}
-        boxes.append(
-            ax.text(node.x, node.y, _settable(node.label), bbox=box, **look).get_bbox_patch()
-        )
+        text = ax.text(node.x, node.y, _settable(node.label), bbox=box, **look)
+        boxes.append(text.get_bbox_patch())
     for a, b in graph.edges:
         source, target = graph.nodes[a], graph.nodes[b]
         false = source.tone == "bad"

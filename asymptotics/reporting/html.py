@@ -34,12 +34,7 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {
-        "prose": _prose,
-        "formula": _formula,
-        "picture": picture,
-        "uri": _data_uri,
-    }
+    environment.filters.update(prose=_prose, formula=_formula, picture=picture, uri=_data_uri)
     return environment.get_template(name)
 
 

@@ -105,11 +105,8 @@ def _sequence(tokens: deque[str], end: str | None, between: str | None = None) -
             scripted = next((it for it in tokens if not it.isspace()), "") in ("^", "_")
             loose = any(it.kind in ("quotient", "root", "power") for it in inner)
             raised = any(it.text[:1] == "^" for it in inner)
-            pieces += (
-                [_Piece(_tight(_joined(inner)), "group")]
-                if scripted and (loose or raised)
-                else inner
-            )
+            grouped = scripted and (loose or raised)
+            pieces += [_Piece(_tight(_joined(inner)), "group")] if grouped else inner
         else:
             pieces += _pieces(token, tokens)
     return pieces

@@ -17,10 +17,8 @@ def typeset(document: Document, drawn: Mapping[Plot, str]) -> bytes:
     blocks = [_block(it, drawn) for it in document.blocks]
     for section in document.sections:
         title = [*_prose(section.title + " "), *(_prose(section.badge) if section.badge else [])]
-        blocks += [
-            {"kind": "section", "text": title},
-            *(_block(it, drawn) for it in section.blocks),
-        ]
+        blocks.append({"kind": "section", "text": title})
+        blocks += [_block(it, drawn) for it in section.blocks]
     title = _prose(document.title)
     data = json.dumps({"title": title, "blocks": blocks, "projected": document.projected})
     template = files("asymptotics.reporting").joinpath("templates/report.typ").read_bytes()

@@ -77,9 +77,8 @@ def conclusions(design: Design, methods: Methods, objectives: pd.DataFrame) -> l
     if set(objectives) == set(FITTINGS):
         excess = positive("Group Lasso", objectives["recipe"] - objectives["converged"])
         measure = "The recipe's objective less the converged one, averaged over the penalties"
-        found.append(
-            Conclusion("The recipe stops short of the minimum.", measure, (excess,), False)
-        )
+        statement = "The recipe stops short of the minimum."
+        found.append(Conclusion(statement, measure, (excess,), in_paper=False))
     return [conclusion for conclusion in found if conclusion.findings]
 
 

@@ -94,16 +94,11 @@ def _methods(design: Design, methods: Methods) -> Table:
 
 
 def _figures(design: Design, methods: Methods) -> list[Block]:
+    def chosen(fitting: str, rule: str) -> list[Method]:
+        return [m for m in methods.values() if m.fitting == fitting and m.criterion in (rule, None)]
+
     panels = {
-        rule: [
-            [
-                one
-                for one in methods.values()
-                if one.fitting == name and one.criterion in (rule, None)
-            ]
-            for name in FITTINGS
-            if (name, "adaptive", rule) in methods
-        ]
+        rule: [chosen(name, rule) for name in FITTINGS if (name, "adaptive", rule) in methods]
         for rule in CRITERIA
     }
     widest = max(one.frame["nodes"].max() for one in methods.values() if one.criterion)

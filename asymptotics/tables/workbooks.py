@@ -25,9 +25,8 @@ class Merge(NamedTuple):
 
 
 def read(data: bytes, sheet: str | None) -> pd.DataFrame:
-    book = require("openpyxl", "files").load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True
-    )
+    openpyxl = require("openpyxl", "files")
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     recalculate = bool(book.calculation and book.calculation.fullCalcOnLoad)
     grids, alone = [], len(book.worksheets) == 1
     for page in book.worksheets:

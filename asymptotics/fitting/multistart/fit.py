@@ -118,9 +118,8 @@ def fit_relu_batch(
     fitting = all(g.inputs == d and allowed[: g.hidden] == [Kinks()] * g.hidden for g in warm)
     if not fitting or len(warm) not in (0, len(Y)):
         raise InputError("give a warm network for each response, with its inputs, for free units")
-    rng = np.random.default_rng(
-        seed if isinstance(seed, np.random.Generator) else whole("seed", seed, 0)
-    )
+    seed = seed if isinstance(seed, np.random.Generator) else whole("seed", seed, 0)
+    rng = np.random.default_rng(seed)
     patches = [[FREE] if unit == Kinks() else unit.patches(d) for unit in allowed]
     # The problem is the same in standard units, unless the weights are penalised or restricted.
     plain = not l1 + l2 and all(unit == [FREE] for unit in patches)

@@ -60,10 +60,8 @@ class RunningSums:
         units: Sequence[Kinks],
         roots: Array | None = None,
     ):
-        ends = [
-            end for unit in units for pair in unit.intervals for end in pair if np.isfinite(end)
-        ]
-        points = np.concatenate([x, ends])
+        ends = np.ravel([pair for unit in units for pair in unit.intervals])
+        points = np.concatenate([x, ends[np.isfinite(ends)]])
         order = np.argsort(points)
         points = points[order]
         last = np.flatnonzero(np.append(points[1:] > points[:-1], True))  # of each run of ties

@@ -27,9 +27,8 @@ def directions(facing: int, dimension: int, level: int) -> tuple[Array, Index]:
     lattice = np.array(list(itertools.product(range(steps + 1), repeat=dimension)))
     faces = lattice[(lattice % steps == 0).any(axis=1)]
     rays = np.tan((faces / steps - 0.5) * np.pi / 2)  # equal angles along each axis
-    return rays / np.linalg.norm(rays, axis=1, keepdims=True), _first_levels(level)[faces].max(
-        axis=1
-    )
+    first = _first_levels(level)[faces].max(axis=1)
+    return rays / np.linalg.norm(rays, axis=1, keepdims=True), first
 
 
 def aligned(spares: Sequence[Sequence[Patch]]) -> list[list[Patch]]:
@@ -46,9 +45,8 @@ def aligned(spares: Sequence[Sequence[Patch]]) -> list[list[Patch]]:
 def grid_size(spares: Sequence[Sequence[Patch]], dimension: int, level: int) -> tuple[int, int]:
     """The number of hinges at this level, and about how many ways to give one to each unit."""
     steps = 2**level
-    each = (steps + 1) * (
-        (steps + 1) ** dimension - (steps - 1) ** dimension if dimension > 1 else 1
-    )
+    rays = (steps + 1) ** dimension - (steps - 1) ** dimension if dimension > 1 else 1
+    each = (steps + 1) * rays
     kinds = [tuple(unit) for unit in spares]
     ways = math.prod(math.comb(each * len(kind), kinds.count(kind)) for kind in set(kinds))
     return each * len({patch for unit in spares for patch in unit}), ways
@@ -80,26 +78,18 @@ class HingeGrid:
         features /= np.linalg.norm(features, axis=1, keepdims=True)
         gram, blocks = features @ features.T, np.split(np.arange(len(first_levels)), len(patches))
         choices = [np.concatenate([blocks[patches.index(p)] for p in unit]) for unit in spares]
-        shared = [
-            b for p, b in zip(patches, blocks, strict=True) if sum(p in u for u in spares) > 1
-        ]
+        shared = [blocks[k] for k, p in enumerate(patches) if sum(p in u for u in spares) > 1]
         return cls(gram, _root(gram), tuple(choices), first_levels, tuple(shared))
 
     def suprema(self, size: int, rng: np.random.Generator, levels: Sequence[int]) -> Array:
         """The largest squared projection of each of `size` noises, in a row for each level."""
-        searches = [
-            (
-                Search(self.gram, self._shortfalls(level)),
-                [own[self.first_levels[own] <= level] for own in self.choices],
-            )
-            for level in levels
-        ]
+        searches = [Search(self.gram, self._shortfalls(level)) for level in levels]
+        choices = [[own[self.first_levels[own] <= k] for own in self.choices] for k in levels]
         batch, found = max(BATCH // len(self.gram), 200), []
         for done in range(0, size, batch):
-            scores = self.factor @ rng.standard_normal(
-                (self.factor.shape[1], min(batch, size - done))
-            )
-            found.append([search.best(scores, choices) for search, choices in searches])
+            noise = rng.standard_normal((self.factor.shape[1], min(batch, size - done)))
+            scores = self.factor @ noise
+            found.append([s.best(scores, c) for s, c in zip(searches, choices, strict=True)])
         return np.hstack(found)
 
     def _shortfalls(self, level: int) -> dict[int, dict[int, float]]:

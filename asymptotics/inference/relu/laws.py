@@ -97,9 +97,8 @@ def extra_unit_law(truth: ReluNetwork, inputs: Any, extra: Kinks, points: int = 
     curves = [hinges(x, inputs.ppf(level), side) for side in extra.sides for level in levels]
     features = np.hstack(curves)
     features -= tangents @ (tangents.T @ features)
-    process = GaussianProcess.from_covariance(
-        features.T @ features / len(x), [points] * len(curves)
-    )
+    covariance = features.T @ features / len(x)
+    process = GaussianProcess.from_covariance(covariance, [points] * len(curves))
     return ExtraUnitLaw(tangents.shape[1], process.standardised())
 
 

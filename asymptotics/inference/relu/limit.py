@@ -171,12 +171,8 @@ def _regular(bases: list[Array], draws: int, rng: np.random.Generator) -> GainLa
     df, stacked = bases[0].shape[1], np.hstack(bases)
     method = f"χ² with {df} degree(s) of freedom"
     if len(bases) == 1:
-        return GainLaw(
-            stats.chi2(df).cdf,
-            method=method,
-            df=df,
-            sampler=lambda size, rng: rng.chisquare(df, size),
-        )
+        cdf = stats.chi2(df).cdf
+        return GainLaw(cdf, method=method, df=df, sampler=lambda size, rng: rng.chisquare(df, size))
     scores = GaussianProcess.from_covariance(stacked.T @ stacked, [df] * len(bases))
     method = f"the largest of {len(bases)} dependent {method}, one for each way to flip true units"
     return _simulated(method, df, partial(_largest_square, scores), draws, rng)

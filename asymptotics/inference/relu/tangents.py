@@ -23,15 +23,12 @@ def tangent_bases(truth: ReluNetwork, x: Array) -> list[Array]:
         raise InputError(f"the truth may have at most {MAX_UNITS} units, not {truth.hidden}")
     tangents, bends = truth.tangents(x), truth.a[:, None] * truth.w
     scaled = tangents / np.maximum(np.linalg.norm(tangents, axis=0), 1e-300)
-    if (
-        np.linalg.matrix_rank(scaled, rtol=ROUNDING) < scaled.shape[1]
-        or not bends.any(axis=1).all()
-    ):
+    rank = np.linalg.matrix_rank(scaled, rtol=ROUNDING)
+    if rank < scaled.shape[1] or not bends.any(axis=1).all():
         raise InputError("the truth must be minimal, with distinct kinks among the inputs")
     subsets = np.array(list(itertools.product((0, 1), repeat=truth.hidden)))
-    flips = (
-        1 - 2 * subsets[(np.abs(subsets @ bends) <= ROUNDING * subsets @ np.abs(bends)).all(axis=1)]
-    )
+    cancelling = (np.abs(subsets @ bends) <= ROUNDING * subsets @ np.abs(bends)).all(axis=1)
+    flips = 1 - 2 * subsets[cancelling]
     if len(flips) > MAX_FLIPS:
         raise InputError(f"the truth has more than {MAX_FLIPS} sets of units with Σaᵢwᵢ = 0")
     ways = [replace(truth, w=truth.w * flip[:, None], b=truth.b * flip) for flip in flips]

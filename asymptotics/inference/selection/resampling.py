@@ -91,9 +91,8 @@ def _full_network(X: Array, y: Array, hidden: int, seed: int) -> TanhNetwork:
     """Least squares on all the nodes, from a random start."""
     d = X.shape[1]
     spread = np.append(np.full(d, d**-0.5), [0.5, 0.1])
-    start = TanhNetwork.from_nodes(
-        np.random.default_rng(seed).normal(size=(hidden, d + 2)) * spread
-    )
+    nodes = np.random.default_rng(seed).normal(size=(hidden, d + 2)) * spread
+    start = TanhNetwork.from_nodes(nodes)
     return fit_group_lasso(X, y, hidden, 0, start=start, search=False, max_steps=FULL_STEPS).network
 
 
