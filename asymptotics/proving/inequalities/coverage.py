@@ -12,7 +12,7 @@ from asymptotics.proving.inequalities.statement import Point, Reading, Statement
 ORDINARY = 10**4
 
 
-def sifted(statement: Statement, readings: list[Reading]) -> tuple[list[Reading], list[Point]]:
+def partition(statement: Statement, readings: list[Reading]) -> tuple[list[Reading], list[Point]]:
     """The readings, with ties settled exactly where they can be, and the blind points apart.
 
     An unresolved point is not blind if a point right beside it is resolved: the sides just meet

@@ -82,7 +82,7 @@ class Inquiry:
     def weigh(self, timed_out: bool) -> InequalityCheck:
         """The verdict with no proof, which if `timed_out` is for want of time."""
         statement = self.statement
-        self.readings, blind = coverage.sifted(statement, self.readings)
+        self.readings, blind = coverage.partition(statement, self.readings)
         if false := [reading for reading in self.readings if reading.truth == "false"]:
             return refutation(statement, false[0])
         gaps = coverage.unexamined(statement, self.readings, blind) if blind else ""
@@ -180,8 +180,8 @@ def _searched(cloud: search.Cloud, so_far: list[Reading]) -> Iterator[Reading]:
     def read(*points: Iterator[Point]) -> Iterator[Reading]:
         return map(statement.at, itertools.chain(*points))
 
-    yield from read(search.landmark_points(statement, cloud.rng), cloud.lowest())
-    yield from read(cloud.undefined(), algebra.suspects(statement), cloud.blurred())
+    yield from read(search.special_points(statement, cloud.rng), cloud.lowest())
+    yield from read(cloud.undefined(), algebra.suspects(statement), cloud.ill_conditioned())
     inner = [r for r in so_far if r.close_or_true and _interior(statement, r.point)]
     starts = [min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.distance) if inner]
     for start in starts:

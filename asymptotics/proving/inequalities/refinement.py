@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from asymptotics.formulas.ranges import Range
-from asymptotics.proving.inequalities.search import decimal, landmarks
+from asymptotics.proving.inequalities.search import decimal, special_values
 from asymptotics.proving.inequalities.statement import Point, Reading, Statement
 
 POLISH_STEPS = 120  # and five times as many for one variable, where they can reach a kink
@@ -45,7 +45,7 @@ def simpler_values(value: sympy.Expr, span: Range) -> Iterable[sympy.Expr]:
     powers = range(0, decades, np.sign(decades) or 1)
     milder = [sympy.sign(value) * sympy.S(10) ** k for k in powers[:: len(powers) // 30 + 1]]
     nearby = [rounded[0], fraction, *rounded[1:4], *offsets, *rounded[4:]]
-    values = [*landmarks(span)[:14], *milder, *nearby, value]
+    values = [*special_values(span)[:14], *milder, *nearby, value]
     return itertools.takewhile(lambda other: other != value, dict.fromkeys(values))
 
 

@@ -19,15 +19,15 @@ from asymptotics.proving.inequalities.statement import Inequality, Point, Statem
 
 SIMPLE = (0, 1, -1, 2, "1/2", -2, "-1/2", 3, -3, 4, 5, "3/2", "1/3", 6, 7, 8)
 DECADES = (1, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300)
-LANDMARK_POINTS, CLOUD, PARENTS, GENERATIONS, OFFSPRING = 400, 60_000, 40, 60, 60
-ALL_INTEGERS, BLURRED = 2_000_000, 60
+SPECIAL_POINTS, CLOUD, PARENTS, GENERATIONS, OFFSPRING = 400, 60_000, 40, 60, 60
+ALL_INTEGERS, ILL_CONDITIONED = 2_000_000, 60
 MAX_PARTS, PART_STARTS = 6, 2000  # inner parts that are optimised, and from how many points
 # These flatten or blow up their argument, so a failure may hide at one of its extremes.
 HIDING = ("exp", "/", "^", "log", "sqrt", "min", "max", "tanh", "erf", "erfc", "Phi", "atan")
 CLEAR = 1e-9  # a point meets a condition by more than round-off
 
 
-def landmarks(span: Range) -> list[sympy.Expr]:
+def special_values(span: Range) -> list[sympy.Expr]:
     """Ends, simple numbers, and steps of every scale from the ends and from 0; simplest first."""
     ends = [end for end in (span.low, span.high) if end.is_finite]
     steps = [sympy.Integer(10) ** (sign * k) for k in DECADES for sign in (-1, 1)]
@@ -38,16 +38,16 @@ def landmarks(span: Range) -> list[sympy.Expr]:
     return [value for value in dict.fromkeys(map(sympy.S, values)) if value in span]
 
 
-def landmark_points(statement: Statement, rng: np.random.Generator) -> Iterator[Point]:
-    """A full grid of the simplest landmarks, ties, then one far coordinate, then any mixture."""
-    marks = {name: landmarks(span) for name, span in statement.ranges.items()}
-    side = max(int(LANDMARK_POINTS ** (1 / max(len(marks), 1)) / (1 + (len(marks) > 1) / 4)), 1)
+def special_points(statement: Statement, rng: np.random.Generator) -> Iterator[Point]:
+    """A full grid of the simplest values, ties, then one far coordinate, then any mixture."""
+    marks = {name: special_values(span) for name, span in statement.ranges.items()}
+    side = max(int(SPECIAL_POINTS ** (1 / max(len(marks), 1)) / (1 + (len(marks) > 1) / 4)), 1)
     grid = itertools.product(*(range(min(side, len(values))) for values in marks.values()))
     for picks in sorted(grid, key=sum):
         yield {name: marks[name][k] for name, k in zip(marks, picks, strict=True)}
     if len(marks) > 1:
         yield from (dict.fromkeys(marks, value) for value in next(iter(marks.values())))
-        for _ in range(LANDMARK_POINTS // 2):
+        for _ in range(SPECIAL_POINTS // 2):
             reach = rng.choice([6, 100], len(marks))
             yield {
                 name: values[rng.integers(min(k, len(values)))]
@@ -137,7 +137,7 @@ class Cloud:
             bad &= self.allowed(points)
         yield from self.exact(points[:, bad][:, :12], digits=3)
 
-    def blurred(self) -> Iterator[Point]:
+    def ill_conditioned(self) -> Iterator[Point]:
         """Some points of moderate size where floating point overflows or loses a side's digits."""
         points = self.points[:, (np.abs(self.points) < 1e7).all(axis=0)]
         with np.errstate(all="ignore"):
@@ -145,7 +145,7 @@ class Cloud:
             lost = ~(np.abs(large - small) > 1e-12 * (large + small)) | (small * large == 0)
             lost &= self.allowed(points) & (np.abs(points).max(axis=0) > 1)
         points = points[:, lost]
-        yield from self.exact(points[:, :: points.shape[1] // BLURRED + 1], digits=4)
+        yield from self.exact(points[:, :: points.shape[1] // ILL_CONDITIONED + 1], digits=4)
 
     def exact(self, points: Array, digits: int = 17) -> Iterator[Point]:
         for column in points.T.tolist():
@@ -174,7 +174,7 @@ class Cloud:
         spread = starts + steps * np.where(starts == low, 1, np.where(starts == high, -1, signs))
         even = rng.uniform(max(low, min(high, 0) - 20), min(high, max(low, 0) + 20), CLOUD)
         whole = rng.uniform(low, high, CLOUD) if np.isfinite(high - low) else even
-        marks = rng.choice(np.array(landmarks(span)[:12], dtype=float), CLOUD)
+        marks = rng.choice(np.array(special_values(span)[:12], dtype=float), CLOUD)
         spread = np.where((spread < low) | (spread > high), whole, spread)
         kinds = rng.choice(4, CLOUD, p=[0.4, 0.2, 0.25, 0.15])
         return np.choose(kinds, [spread, even, whole, marks])

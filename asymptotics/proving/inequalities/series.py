@@ -21,7 +21,7 @@ from asymptotics.proving.inequalities.tails import ROUND_OFF
 from asymptotics.verdicts.verdict import Verdict
 
 ALL_CASES, FIRST_CASES = 12, 4  # values of the limits for which a sum is written out
-LANDMARKS, SCATTERED = 50, 100  # values of the other variables that a sweep tries
+SPECIAL, SCATTERED = 50, 100  # values of the other variables that a sweep tries
 FIRST_POINTS = 500  # read in intervals, unless all can be
 FAR = [10**k for k in (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 39, 60, 100, 200, 300)]
 SYMBOLIC_VALUES = 3  # of the other variables, at which sympy is asked too
@@ -149,7 +149,7 @@ def _others(statement: Statement, rng: np.random.Generator) -> list[Point]:
         return [{}]
     cloud = search.Cloud(rest := replace(statement, ranges=spans), rng)
     points = [
-        *itertools.islice(search.landmark_points(rest, rng), LANDMARKS),
+        *itertools.islice(search.special_points(rest, rng), SPECIAL),
         *cloud.exact(rng.choice(cloud.points, SCATTERED, axis=1), digits=3),
     ]
     inside = [point for point in points if all(point[x] in spans[x] for x in spans)]
