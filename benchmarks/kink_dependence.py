@@ -219,7 +219,7 @@ def others(seed, reps=150):
     return sizes(OTHERS, seed, reps)
 
 
-def power(seed, reps=300):
+def power(seed, reps=600):
     yield "Independent noise", "Kink", "Change", "Default", "Less that of `independent`"
     for name, draw, *bend in POWER:
         ours, plain = p_values(samples(name, seed, reps, draw, *bend)) <= 0.05

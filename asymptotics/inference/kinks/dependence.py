@@ -24,11 +24,12 @@ from asymptotics.inference.kinks.sample import Sample
 from asymptotics.inference.kinks.shapes import Shape, broken
 from asymptotics.inference.kinks.variances import noise_scales
 
-DOUBT = 0.2  # probability of positive dependence below which the noise counts as independent
+DOUBT = 0.25  # probability of positive dependence below which the noise counts as independent
 REFUTED = 0.01  # probability of independence below which even negative dependence is allowed for
 EVIDENT = 0.98  # probability of dependence, which independent noise reaches about once in 100
 FEW_VALUES = 8  # of a repeated x: their means leave too little to show that noise is not shared
 PRESUMED = 3  # the odds of shared noise among so few
+UNSEEN = 1.5  # a random walk's p-value counts 1 + this many times; calibrated with the odds
 WIGGLY = 0.01  # prior weight of a cubic or a spline, since a drift in the noise looks like one
 NOISELESS = 1e-13  # share of the smaller model's RSS that rounding may leave to a perfect shape
 MOST_MODELS, FEWEST_MODELS, MODEL_ROWS = 200, 3, 10**5  # kept; each costs time for every row
@@ -145,7 +146,7 @@ def weigh_dependence(fit: BrokenLine, shapes: Sequence[Shape]) -> Dependence:
         kinds[cell.family.name] += share
     return replace(
         found,
-        models=(Model(independent), *_models(cells, shares, sample)),
+        models=(Model(independent), *_models(cells, shares, sample, presumed)),
         description=kinds.most_common(1)[0][0],
         probability=0.0 if presumed else 1 - independent,  # the lack of fit may be a curve's
         presumed=presumed,
@@ -171,7 +172,9 @@ def _cells(sample: Sample, likelihood: Likelihood, presumed: bool) -> list[Cell]
     return along + across + likelihood.cells(both)
 
 
-def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model, ...]:
+def _models(
+    cells: Sequence[Cell], shares: Array, sample: Sample, presumed: bool
+) -> tuple[Model, ...]:
     """A systematic sample of the cells, by their probabilities."""
     count = int(np.clip(MODEL_ROWS // len(sample.x), FEWEST_MODELS, MOST_MODELS))
     points = (np.arange(count) + 0.5) / count * shares.sum()
@@ -180,7 +183,9 @@ def _models(cells: Sequence[Cell], shares: Array, sample: Sample) -> tuple[Model
     for index, share in zip(chosen, times / count * shares.sum(), strict=True):
         correlation = cells[index].family.at(cells[index].centre)
         # Dependence that goes unseen uses up part of the 5%, so what is seen is tested more
-        # strictly: twice as strictly for a random walk. Named clusters cannot go unseen.
-        strictness = max(correlation.persistence, 0) ** 2 * (sample.clusters is None)
+        # strictly, a random walk most of all. Named clusters cannot go unseen, and what is
+        # presumed is never dismissed.
+        unseen = (1 if presumed else UNSEEN) * (sample.clusters is None)
+        strictness = unseen * max(correlation.persistence, 0) ** 2
         models.append(Model(float(share), correlation, cells[index].variance, 1 + strictness))
     return tuple(models)

@@ -12,12 +12,12 @@ from asymptotics.inference.kinks.sample import Sample
 
 # The odds are calibrated: smaller ones raise the size under dependence, and larger ones cost power
 # on independent noise. benchmarks/kink_dependence.py measures both.
-SERIAL = 0.6
+SERIAL = 0.5
 LONG_SERIES = 66  # values: fewer get less in proportion, since a false alarm costs them more
 BURIED = 0.4  # a drift beneath noise, beside an autoregression alone
 BURIED_SERIES = 120  # values that it takes to tell such a drift from a kink
 FAINTEST = 8  # the sum of its squared shocks, in variances of the noise: less cannot be seen
-WALK = 0.25  # beside the autoregressions near it: a random walk is what best imitates a kink
+WALK = 0.35  # beside the autoregressions near it: a random walk is what best imitates a kink
 SHORT_SERIES = 30  # values with those odds: the fewer, the more often a walk looks independent
 SHARED = 0.5  # by the rows of a cluster or of one x
 REPLICATED = 1.5  # rows at each x, on average, that tell shared noise from their own

@@ -6,7 +6,7 @@ refitted, searched and studentised as the data are. A kink of the smaller model 
 tangent space.
 
 Each plausible model m of the noise has its own p-value pₘ, from the robust test on data that it has
-whitened. With the probability and the allowance (from 1 to 2) that `dependence` gives each,
+whitened. With the probability and the allowance (from 1 to 2.5) that `dependence` gives each,
 
     p = Σₘ probabilityₘ · allowanceₘ · pₘ.
 """
