@@ -25,9 +25,8 @@ class Merge(NamedTuple):
 
 
 def read(data: bytes, sheet: str | None) -> pd.DataFrame:
-    book = require("openpyxl", "files").load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True
-    )
+    openpyxl = require("openpyxl", "files")
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     recalculate = bool(book.calculation and book.calculation.fullCalcOnLoad)
     grids, alone = [], len(book.worksheets) == 1
     for page in book.worksheets:
@@ -95,10 +94,8 @@ def _table(rows: list[list[str]], merges: list[Merge]) -> pd.DataFrame:
     try:
         table, names = read_grid(np.array(rows, object, ndmin=2))
     except InputError as error:
-        if not merges:
-            raise
-        merged = columns.listed(merge.name for merge in merges)
-        raise InputError(f"{error} (it has merged cells: {merged})") from None
+        merged = f" (it has merged cells: {columns.listed(it.name for it in merges)})"
+        raise InputError(f"{error}{merged if merges else ''}") from None
     faults: dict[Any, dict[int, columns.Unreadable]] = {}
     filled, kept = [], set(table.index)
     for merge in merges:

@@ -66,9 +66,7 @@ class Inquiry:
         for part, point in holes:
             if _interior(statement, point) and domain.vanishes_near(statement, part, point):
                 at = where(statement.completed(point), rough=True)
-                summary = (
-                    f"A side seems to be undefined near {at}, where {literal(str(part))} is 0."
-                )
+                summary = f"A side seems to be undefined near {at}, where {literal(part)} is 0."
                 return self.result(Verdict.INCONCLUSIVE, summary)
         return None
 
@@ -76,16 +74,15 @@ class Inquiry:
         statement, readings = self.statement, self.readings
         if self.doubtful:
             return None
-        method = algebra.by_algebra(statement, tied=not any(r.distance for r in readings))
-        proof = (
-            Proof(method) if method else by_subdivision(statement, _contact(statement, readings))
-        )
+        if method := algebra.by_algebra(statement, tied=not any(r.distance for r in readings)):
+            return self._proved(Proof(method))
+        proof = by_subdivision(statement, _contact(statement, readings))
         return proof and self._proved(proof)
 
     def weigh(self, timed_out: bool) -> InequalityCheck:
         """The verdict with no proof, which if `timed_out` is for want of time."""
         statement = self.statement
-        self.readings, blind = coverage.sifted(statement, self.readings)
+        self.readings, blind = coverage.partition(statement, self.readings)
         if false := [reading for reading in self.readings if reading.truth == "false"]:
             return refutation(statement, false[0])
         gaps = coverage.unexamined(statement, self.readings, blind) if blind else ""
@@ -112,7 +109,7 @@ class Inquiry:
             f"at the ends or far towards them, at ties, at {scales}, nor by global search."
         )
         for part in self.doubtful[:1]:
-            gaps += f" It was not shown that {literal(str(part))} keeps the sides defined."
+            gaps += f" It was not shown that {literal(part)} keeps the sides defined."
         return replace(self.result(Verdict.SUPPORTED, summary), unexamined=gaps.strip())
 
     def result(self, verdict: Verdict, summary: str) -> InequalityCheck:
@@ -183,8 +180,8 @@ def _searched(cloud: search.Cloud, so_far: list[Reading]) -> Iterator[Reading]:
     def read(*points: Iterator[Point]) -> Iterator[Reading]:
         return map(statement.at, itertools.chain(*points))
 
-    yield from read(search.landmark_points(statement, cloud.rng), cloud.lowest())
-    yield from read(cloud.undefined(), algebra.suspects(statement), cloud.blurred())
+    yield from read(search.special_points(statement, cloud.rng), cloud.lowest())
+    yield from read(cloud.undefined(), algebra.suspects(statement), cloud.ill_conditioned())
     inner = [r for r in so_far if r.close_or_true and _interior(statement, r.point)]
     starts = [min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.distance) if inner]
     for start in starts:
@@ -221,12 +218,8 @@ def _interior(statement: Statement, point: Point) -> bool:
 
 
 def _touches(statement: Statement, reading: Reading) -> bool:
-    close = min(reading.slack, reading.distance) < 1e-25
-    return (
-        close
-        and _interior(statement, reading.point)
-        and all(abs(x) < 9 for x in reading.point.values())
-    )
+    point, close = reading.point, min(reading.slack, reading.distance) < 1e-25
+    return close and _interior(statement, point) and all(abs(x) < 9 for x in point.values())
 
 
 def _tightest(known: list[Reading]) -> Reading | None:

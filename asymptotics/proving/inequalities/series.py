@@ -21,7 +21,7 @@ from asymptotics.proving.inequalities.tails import ROUND_OFF
 from asymptotics.verdicts.verdict import Verdict
 
 ALL_CASES, FIRST_CASES = 12, 4  # values of the limits for which a sum is written out
-LANDMARKS, SCATTERED = 50, 100  # values of the other variables that a sweep tries
+SPECIAL, SCATTERED = 50, 100  # values of the other variables that a sweep tries
 FIRST_POINTS = 500  # read in intervals, unless all can be
 FAR = [10**k for k in (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 39, 60, 100, 200, 300)]
 SYMBOLIC_VALUES = 3  # of the other variables, at which sympy is asked too
@@ -71,9 +71,8 @@ class Sweep(Inquiry):
             if reading.truth == "false":
                 return refutation(statement, reading)
         if undefined := [r.point for r in self.readings if r.truth == "undefined"]:
-            return self.result(
-                Verdict.INCONCLUSIVE, f"A side is undefined at {where(undefined[0])}."
-            )
+            summary = f"A side is undefined at {where(undefined[0])}."
+            return self.result(Verdict.INCONCLUSIVE, summary)
         if failing and not complete:
             summary = (
                 f"It seems to fail at {where(failing[0], rough=True)} in floating point, but the "
@@ -150,7 +149,7 @@ def _others(statement: Statement, rng: np.random.Generator) -> list[Point]:
         return [{}]
     cloud = search.Cloud(rest := replace(statement, ranges=spans), rng)
     points = [
-        *itertools.islice(search.landmark_points(rest, rng), LANDMARKS),
+        *itertools.islice(search.special_points(rest, rng), SPECIAL),
         *cloud.exact(rng.choice(cloud.points, SCATTERED, axis=1), digits=3),
     ]
     inside = [point for point in points if all(point[x] in spans[x] for x in spans)]
@@ -207,9 +206,8 @@ def _slack(
     limits = _limits(statement).items()
     values = {x: float(span.low) + k[:, None] for (x, span), k in zip(limits, steps, strict=True)}
     values |= {x: np.array([[float(point[x]) for point in others]]) for x in others[0]}
-    small, large = (
-        side.evaluate(values) for side in (statement.inequality.small, statement.inequality.large)
-    )
+    inequality = statement.inequality
+    small, large = inequality.small.evaluate(values), inequality.large.evaluate(values)
     with np.errstate(all="ignore"):
         slack = (large - small) / (np.abs(large) + np.abs(small) if relative else 1)
     for each in statement.given:
@@ -224,9 +222,8 @@ def _may_close(statement: Statement, others: list[Point]) -> bool:
     for size in (2**k for k in range(21)):
         try:
             steps = np.array([[int(np.clip(size - int(s.low), 0, s.count - 1))] for s in limits])
-            rows.append(
-                [_slack(statement, steps, others, relative)[0] for relative in (True, False)]
-            )
+            row = [_slack(statement, steps, others, relative)[0] for relative in (True, False)]
+            rows.append(row)
         except OverflowError:
             break
     for k, (slack, gap) in enumerate(np.transpose(rows, (2, 1, 0))):
