@@ -222,20 +222,21 @@ def _refutation(gap: Gap, share: float, count: int) -> Decision | None:
 
 
 def _unsettled(gap: Gap, start: int) -> str:
-    if _closes(gap, start, 2 * FALSE_MOVEMENT, gap.settling(start)):
+    if _closes(
+        gap, start, np.sign(gap.pooled(start).value), 2 * FALSE_MOVEMENT, gap.settling(start)
+    ):
         return "it is still closing"
     if (since := gap.curve.n[start]) <= gap.heavy:
         return "its tails are heavy, which can delay the limit"
     return next((each.change for each in gap.watched if each.falls(since)), "")
 
 
-def _closes(gap: Gap, start: int, level: float, least: float = 0.0) -> bool:
-    """Towards 0, by more than the `least` share of itself."""
+def _closes(gap: Gap, start: int, side: float, level: float, least: float = 0.0) -> bool:
+    """Towards 0 from this `side` of it, by more than the `least` share of itself."""
     if len(gap.curve.n) - start < 2:
         return False
     fall, early = gap.closing(start)
-    towards = np.sign(early.value - fall.value) * fall.value
-    return towards > max(fall.radius(1 - level), float(least * abs(early.value)))
+    return side * fall.value > max(fall.radius(1 - level), float(least * abs(early.value)))
 
 
 def _support(gap: Gap, share: float, count: int) -> Decision:
@@ -247,11 +248,13 @@ def _support(gap: Gap, share: float, count: int) -> Decision:
     enough = max(gap.resolution / support_margin(share), NEARLY * gap.design_error(windows[-1]))
     start = next((k for k in windows if gap.design_error(k) <= enough), windows[-1])
     most = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
-    off = any(
-        gap.excess(c.value, c.value)[0] > max(c.radius(1 - tail), gap.negligible * gap.resolution)
+    off = [
+        np.sign(c.value)
         for c, tail in gap.recent(start, FALSE_DOUBT / (2 * count))
-    )
-    closing = any(_closes(gap, k, CLOSING) for k in {0, start // 2})
+        if gap.excess(c.value, c.value)[0]
+        > max(c.radius(1 - tail), gap.negligible * gap.resolution)
+    ]
+    closing = all(any(_closes(gap, k, side, CLOSING) for k in {0, start // 2}) for side in off)
     if off and (most > gap.resolution or not closing):
         late = (gap.settled_windows() or [0])[0]
         if gap.exact:
@@ -275,4 +278,4 @@ def _decision(
 ) -> Decision:
     estimate = Estimate(gap.pooled(start).value, *gap.interval(start, 0.025))
     within = gap.excess(*gap.interval(start, share * FALSE_SUPPORT))[1]
-    return Decision(verdict, gap, estimate, gap.curve.n[start], within, reason, lack)
+    return Decision(verdict, gap, estimate, gap.curve.n[start], float(within), reason, lack)

@@ -16,9 +16,9 @@ MISFIT = 1e-3  # no model of a real curve is better than this
 BINS = 64  # a longer curve is thinned to so many sizes, to fit a lower-order term
 LAST_QUARTER = 0.15  # its share of the chance of a false doubt; the last size takes the rest
 
-# A lower-order term is c·n^(−δ). With δ ≥ ½ it may be of any size at the first n. A slower one,
-# down to the 1/5 of kernel estimates, may be half the leading term there: more would pass for
-# another power.
+# A lower-order term is c·n^(−δ). With δ ≥ ½ it need only be the smaller term by the last n. A
+# slower one, down to the 1/5 of kernel estimates, may be half the leading term at the first n: more
+# would pass for another power.
 DECAYS = np.geomspace(0.2, 2, 31)
 FACTORS = np.linspace(-2, 6, 401)  # log(1 + c·n^(−δ)) at the first n
 FAST_DECAY, SLOW_TERM = 0.5, 0.5
@@ -31,8 +31,9 @@ def relative_terms(n: Array) -> Array:
 
 def log_terms(n: Array, y: Array) -> Array:
     """A row for each lower-order term of an error that the rule allows, on the log scale."""
-    allowed = (DECAYS[:, None] >= FAST_DECAY) | (np.abs(np.expm1(FACTORS)) <= SLOW_TERM)
-    return np.log1p(relative_terms(n)[allowed])
+    terms = relative_terms(n)
+    fast = (DECAYS[:, None] >= FAST_DECAY) & (terms[..., -1] <= 1)
+    return np.log1p(terms[fast | (np.abs(terms[..., 0]) <= SLOW_TERM)])
 
 
 def additive_terms(n: Array, y: Array) -> Array:

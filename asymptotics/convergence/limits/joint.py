@@ -1,4 +1,4 @@
-"""Convergence of a vector in law: along its coordinates and principal axes (Cramér–Wold)."""
+"""Convergence of a vector in law: along coordinates, their pairs and axes (Cramér–Wold)."""
 
 import itertools
 from collections.abc import Sequence
@@ -51,8 +51,13 @@ def joint_law(law: Any) -> JointLaw | None:
 def joint_gaps(samples: Samples, law: JointLaw, within: float, names: Sequence[str]) -> list[Gap]:
     """A normal law's covariances come first, as they say most plainly what is wrong."""
     sd, along = np.sqrt(np.diag(law.covariance)), list[Gap]()
-    axes = np.linalg.eigh(law.covariance / np.outer(sd, sd))[1].T / sd
-    for w in (*np.eye(len(sd)), *(axes / np.abs(axes).max(axis=1, keepdims=True))):
+    units = np.eye(len(sd))
+    axes = np.linalg.eigh(law.covariance / np.outer(sd, sd))[1].T
+    pairs = [a + sign * b for a, b in itertools.combinations(units, 2) for sign in (1, -1)]
+    directions = np.array([*units, *pairs, *axes]) / sd
+    directions /= directions[range(len(directions)), np.abs(directions).argmax(axis=1)][:, None]
+    _, distinct = np.unique(directions.round(9), axis=0, return_index=True)
+    for w in directions[np.sort(distinct)]:
         terms = [
             f"{'−+'[int(c > 0)]} {abs(c):.2g}·{name}" for c, name in zip(w, names, strict=True) if c
         ]

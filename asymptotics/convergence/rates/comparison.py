@@ -47,10 +47,13 @@ def compare(
 ) -> Comparison:
     order = theory.log(curve.n)
     ratio = replace(curve, y=curve.y - order)
+    slope = float(curve.slope_weights() @ order)
+    if abs(slope) > 1e-9:  # an error that does not fall at all must not pass for a slow rate
+        within = min(within, abs(slope) / 2)
     gap = SlopeGap(
         "the exponent", ratio, within, theory.upper_bound, watched=watched, heavy=heavy, veto=veto
     )
-    decision, slope = decide([gap], share), float(curve.slope_weights() @ order)
+    decision = decide([gap], share)
     estimate = gap.pooled(0).estimate()
     return Comparison(theory, decision.verdict, _reason(decision), slope, estimate, decision)
 
