@@ -86,7 +86,7 @@ def methods() -> dict[str, Callable]:
         "recipe, plain torch": lambda X, y, H, penalties, seed: (
             lambda: [peers.autograd_recipe(X, y, H, penalty, seed) for penalty in penalties]
         ),
-        "recipe, on our gradient": lambda X, y, H, penalties, seed: (
+        "recipe, fit_proximal_gradient": lambda X, y, H, penalties, seed: (
             lambda: [fit_proximal_gradient(X, y, H, p, seed=seed).network for p in penalties]
         ),
     }
