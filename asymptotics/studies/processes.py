@@ -118,6 +118,7 @@ class Worker(AbstractContextManager["Worker"]):
         An idle one serves, unless the environment or a user's file that it read has changed.
         """
         environment = {**os.environ, **dict.fromkeys(THREAD_LIMITS, "1")}
+        environment |= {"PYTHONDONTWRITEBYTECODE": "1"} if sys.dont_write_bytecode else {}
         environment.pop("PYTEST_CURRENT_TEST", None)  # or each test would start its own workers
         surroundings = os.getcwd(), list(map(str, sys.path)), sys.argv
         with suppress(IndexError):  # none is idle

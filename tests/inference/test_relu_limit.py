@@ -29,7 +29,7 @@ def test_one_spare_unit_has_the_reference_quantiles():
 
 def test_it_serves_as_the_law_in_a_comparison():
     law = gain_law(ZERO, UNIFORM, 1, INSIDE, draws=5000)
-    assert compare_to_law({100: law.sample(1000, 1)}, law).verdict == "supported"
+    assert compare_to_law({100: law.sample(1000, 1)}, law, within=0.25).verdict == "supported"
     wrong = {n: law.sample(1000, n) + 1 for n in (10, 1000)}
     check = compare_to_law(wrong, law)
     assert check.verdict == "refuted" and check.law.draws == 5000

@@ -220,8 +220,8 @@ def test_schedules_are_checked_against_each_condition():
         (lambda n: 0.5, 100, "refuted"),
         (lambda n: np.log(n) / 20, 400, "inconclusive"),
         (lambda n: 1, 3, "inconclusive"),
-        (lambda n: 0.9, 400, "inconclusive"),
-        ({100: 1, 1000: 0.99, 10_000: 0.95, 100_000: 0.88}.get, 200, "inconclusive"),
+        (lambda n: 0.9, 400, "refuted"),
+        ({100: 1, 1000: 0.99, 10_000: 0.95, 100_000: 0.88}.get, 200, "refuted"),
         ({100: 0.8, 1000: 0.1, 10_000: 0.4, 100_000: 0.7}.get, 200, "inconclusive"),
     ],
 )

@@ -14,6 +14,7 @@ from asymptotics.convergence.rule import TRIFLE, Watched
 FLOOR_LEVEL = 0.001  # the chance that an exact law is farther than the noise floor
 LEVELS = np.linspace(0.05, 0.95, 19)
 RESAMPLES = 200
+SLOWING = 0.1  # in the exponent of a drift: less is what an ordinary lower-order term leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def movements(n: Sequence[int], samples: Sequence[Array], law: Law) -> list[Watc
     if len(n) > 2:
         sizes = np.log(np.abs(quantiles - np.median(limit)).mean(axis=2) + 1e-300)
         growth = np.maximum(np.diff(sizes, axis=0) / np.diff(np.log(n))[:, None], 0)
-        found.append(watched(n[1:], growth, "it is drifting away ever more slowly", TRIFLE))
+        found.append(watched(n[1:], growth, "it is drifting away ever more slowly", SLOWING))
     return found
 
 
