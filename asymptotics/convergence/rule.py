@@ -24,6 +24,7 @@ MISSED_SUPPORT = 0.005  # sizes are pooled until an exact statement would fail a
 NEARLY = 1.1  # a later window is preferred if its error is within this factor of the least
 NEGLIGIBLE = 0.1  # of the resolution: enough replicates find so small a gap in any true statement
 SETTLED = 0.15  # a gap that closes by less than this share over a window has settled
+CREEP = 0.1  # of the pace of 1/log n: a gap seen to close this fast may go as 1/log log n
 TRIFLE = 0.03  # of a distance, a mass or an exponent: a smaller change is no sign of a limit
 LEAST_SPAN = 4  # the ratio of sizes over which a gap can be seen to have settled
 
@@ -117,12 +118,16 @@ class Gap:
         return [(self.pooled(start), tail)]
 
     def persists(self, start: int, tail: float) -> bool:
-        """No term that vanishes explains it, even one as slow as 1/log n."""
+        """No term that vanishes explains it, even one as slow as 1/log n, nor is it creeping shut."""
         curve, half = self.curve, (start + len(self.curve.n) + 1) // 2
         early, late = curve.mean_weights(start, half), curve.mean_weights(half)
         slowest = 1 / np.log(curve.n + 1)
-        lag = curve.contrast(late - early * (late @ slowest) / (early @ slowest))
+        left = (late @ slowest) / (early @ slowest)
+        lag, fall = curve.contrast(late - early * left), curve.contrast(early - late)
         side = np.sign(late @ curve.y)
+        creep = CREEP * (1 - left) * abs(early @ curve.y)
+        if side * fall.value > max(fall.radius(1 - FALSE_MOVEMENT), creep):
+            return False
         lags = side * lag.value > lag.radius(1 - tail) + 2 * self.slack
         # A gap that has crossed 0 may be on its way back, unless it has also grown.
         return bool(

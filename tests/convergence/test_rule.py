@@ -48,6 +48,10 @@ BRANCHES = {  # a gap and its outcome; then the control and its own
     "a settled gap refutes": (gap(0.5), REFUTED, gap(0.5, 1), REPLICATES),
     "a closing gap does not": (gap(30 / N**0.25), SIZES, gap(30 / N[-1] ** 0.25), REFUTED),
     "even as slowly as 1/log n": (gap(5 / np.log(N)), SIZES, gap(5 / np.log(N[-1])), REFUTED),
+    "or more slowly, if it is seen to close": (
+        gap(np.log(np.log(N)) / np.log(N), 1e-5), SIZES, gap(0.2 + 1 / N, 1e-5), REFUTED,
+    ),
+    "or as 1/log log n": (gap(1 / np.log(np.log(N)), 1e-5), SIZES, gap(0.5, 1e-5), REFUTED),
     "settling needs a span": (
         gap(0.5, n=np.array([100.0, 300])), SIZES, gap(0.5, n=np.array([100.0, 400])), REFUTED,
     ),
