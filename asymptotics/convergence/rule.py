@@ -118,7 +118,7 @@ class Gap:
         return [(self.pooled(start), tail)]
 
     def persists(self, start: int, tail: float) -> bool:
-        """No term that vanishes explains it, even one as slow as 1/log n, nor is it creeping shut."""
+        """It is not creeping shut, and no term as slow as 1/log n or faster explains it."""
         curve, half = self.curve, (start + len(self.curve.n) + 1) // 2
         early, late = curve.mean_weights(start, half), curve.mean_weights(half)
         slowest = 1 / np.log(curve.n + 1)

@@ -100,3 +100,10 @@ def test_anchored_enclosures_agree_with_plain_ones_of_far_more_digits(text):
 def test_binomial_coefficients():
     assert asy.check("binomial(n, k) <= 2^n", n="0..20:int", k="0..30:int").verdict == "proved"
     assert asy.check("binomial(2n, n) <= 3^n", n="1..inf:int").witness == {"n": 5}
+
+
+@pytest.mark.parametrize("zero", ["tanh(x/3 - x/3)", "sin(x)^2 + cos(x)^2 - 1"])
+def test_a_side_that_cancels_to_zero_does_not_hide_a_narrow_failure(zero):
+    claim = f"{zero} <= tanh(sin(x)) + 0.761594155955764888119458282604793590"  # tanh 1 is …5904127
+    assert asy.check(claim + "40", x="-2..-1").verdict == "refuted"
+    assert asy.check(claim + "42", x="-2..-1").verdict != "refuted"

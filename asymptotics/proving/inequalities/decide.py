@@ -182,7 +182,8 @@ def _searched(cloud: search.Cloud, so_far: list[Reading]) -> Iterator[Reading]:
 
     yield from read(search.special_points(statement, cloud.rng), cloud.lowest())
     yield from read(cloud.undefined(), algebra.suspects(statement), cloud.ill_conditioned())
-    inner = [r for r in so_far if r.close_or_true and _interior(statement, r.point)]
+    known = [r for r in so_far if r.close_or_true or (r.truth == "true" and r.gap.sharp)]
+    inner = [r for r in known if _interior(statement, r.point)]
     starts = [min(inner, key=key) for key in (lambda r: r.slack, lambda r: r.distance) if inner]
     for start in starts:
         yield (end := refinement.polished(statement, start))

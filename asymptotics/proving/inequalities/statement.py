@@ -161,7 +161,7 @@ class Reading:
     @cached_property
     def slack(self) -> Any:
         """(large − small) / (|large| + |small|), which has no units."""
-        if not self.measured:
+        if not (self.measured or self.gap.sharp):  # a side that cancels to 0 has no digits
             return float("inf")
         return self.distance / ((abs(self.small.middle) + abs(self.large.middle)) or 1)
 
