@@ -125,7 +125,7 @@ class Gap:
         left = (late @ slowest) / (early @ slowest)
         lag, fall = curve.contrast(late - early * left), curve.contrast(early - late)
         side = np.sign(late @ curve.y)
-        creep = CREEP * (1 - left) * abs(early @ curve.y)
+        creep = float(CREEP * (1 - left) * abs(early @ curve.y))
         if side * fall.value > max(fall.radius(1 - FALSE_MOVEMENT), creep):
             return False
         lags = side * lag.value > lag.radius(1 - tail) + 2 * self.slack
