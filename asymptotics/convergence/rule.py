@@ -25,6 +25,7 @@ NEARLY = 1.1  # a later window is preferred if its error is within this factor o
 NEGLIGIBLE = 0.1  # of the resolution: enough replicates find so small a gap in any true statement
 SETTLED = 0.15  # a gap that closes by less than this share over a window has settled
 CREEP = 0.1  # of the pace of 1/log n: a gap seen to close this fast may go as 1/log log n
+DYING = 1 / 3  # unless the closing fades faster than n to minus this, as no logarithm does
 TRIFLE = 0.03  # of a distance, a mass or an exponent: a smaller change is no sign of a limit
 LEAST_SPAN = 4  # the ratio of sizes over which a gap can be seen to have settled
 
@@ -126,13 +127,24 @@ class Gap:
         lag, fall = curve.contrast(late - early * left), curve.contrast(early - late)
         side = np.sign(late @ curve.y)
         creep = float(CREEP * (1 - left) * abs(early @ curve.y))
-        if side * fall.value > max(fall.radius(1 - FALSE_MOVEMENT), creep):
+        creeps = side * fall.value > max(fall.radius(1 - FALSE_MOVEMENT), creep)
+        if creeps and not self._closing_fades(side):
             return False
         lags = side * lag.value > lag.radius(1 - tail) + 2 * self.slack
         # A gap that has crossed 0 may be on its way back, unless it has also grown.
         return bool(
             lags and (side * (early @ curve.y) > 0 or abs(late @ curve.y) > abs(early @ curve.y))
         )
+
+    def _closing_fades(self, side: float) -> bool:
+        """Over the later half of the sizes, as the closing of a power of n does."""
+        curve, last = self.curve, len(self.curve.n) - 1
+        if last < 2:
+            return False
+        step = max(last // 4, 1)
+        at = [last - 2 * step, last - step, last]
+        first, second = np.diff(curve.y[at]) / np.diff(curve.n[at] ** -DYING)
+        return bool(side * second < side * first)
 
     def passes_through(self) -> bool:
         """It is still moving, and would end beyond its resolution if that slowed as n^(−1/2)."""

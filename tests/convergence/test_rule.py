@@ -52,6 +52,9 @@ BRANCHES = {  # a gap and its outcome; then the control and its own
         gap(np.log(np.log(N)) / np.log(N), 1e-5), SIZES, gap(0.2 + 1 / N, 1e-5), REFUTED,
     ),
     "or as 1/log log n": (gap(1 / np.log(np.log(N)), 1e-5), SIZES, gap(0.5, 1e-5), REFUTED),
+    "closing that fades as a power is no creep": (
+        gap(0.2 + 0.3 / np.log(N), 1e-6), SIZES, gap(0.2 + 0.5 / N**0.5, 1e-6), REFUTED,
+    ),
     "settling needs a span": (
         gap(0.5, n=np.array([100.0, 300])), SIZES, gap(0.5, n=np.array([100.0, 400])), REFUTED,
     ),
