@@ -125,7 +125,7 @@ class Gap:
         slowest = 1 / np.log(curve.n + 1)
         left = (late @ slowest) / (early @ slowest)
         lag, fall = curve.contrast(late - early * left), curve.contrast(early - late)
-        side = np.sign(late @ curve.y)
+        side = float(np.sign(late @ curve.y))
         creep = float(CREEP * (1 - left) * abs(early @ curve.y))
         creeps = side * fall.value > max(fall.radius(1 - FALSE_MOVEMENT), creep)
         if creeps and not self._closing_fades(side):
